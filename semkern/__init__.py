@@ -1,0 +1,1 @@
+"""Semantic kernels and domain labels for text, from WordNet."""

@@ -1,0 +1,1 @@
+"""Reading and writing: documents, Wikipedia dumps and model files."""
