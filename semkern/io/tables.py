@@ -107,7 +107,7 @@ def read_csv(
         head[0] = "\n"
         if len(delimiters) > 1:
             delimiters = declared[1]
-    sample = [line[:100_000] for line in head]
+    sample = [line[:100_000].replace("\0", "?") for line in head]  # Python 3.10 refuses NUL
     splits = {d: list(csv.reader(sample, delimiter=d, quoting=quoting)) for d in delimiters}
     found = {d: _find_header(rows, names) for d, rows in splits.items()}
     delimiter = max(found, key=lambda d: found[d][0])
