@@ -1,0 +1,40 @@
+/* Compiles one loop for each instruction set, to be chosen at run time.
+ *
+ * SEMKERN_VARIANTS(loop) declares `static void loop(void *)`, which a .pyx file then defines, and
+ * makes the table `loop_variants`: baseline, AVX2, AVX-512. The first semkern_variants() entries
+ * run on this CPU. Off x86 there is only the baseline, which on Arm includes NEON.
+ */
+typedef void (*semkern_loop)(void *);
+
+#if defined(__GNUC__) && !defined(__clang__)
+/* Jamming two entries into one pass turns vector loads into gathers, at half the speed. */
+#define SEMKERN_LOOP __attribute__((optimize("no-loop-unroll-and-jam"))) static void
+#else
+#define SEMKERN_LOOP static void
+#endif
+
+#if defined(__GNUC__)
+#define SEMKERN_BODY static inline __attribute__((always_inline)) void
+#define semkern_prefetch(address) __builtin_prefetch(address)
+#else
+#define SEMKERN_BODY static __forceinline void
+#define semkern_prefetch(address)
+#endif
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#define SEMKERN_VARIANTS(loop) \
+    SEMKERN_BODY loop(void *); \
+    SEMKERN_LOOP loop##_0(void *job) { loop(job); } \
+    __attribute__((target("avx2,fma"))) SEMKERN_LOOP loop##_1(void *job) { loop(job); } \
+    __attribute__((target("avx512f,avx2,fma"))) SEMKERN_LOOP loop##_2(void *job) { loop(job); } \
+    static const semkern_loop loop##_variants[] = {loop##_0, loop##_1, loop##_2};
+#define semkern_variants() \
+    (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ? 1 : \
+     !__builtin_cpu_supports("avx512f") ? 2 : 3)
+#else
+#define SEMKERN_VARIANTS(loop) \
+    SEMKERN_BODY loop(void *); \
+    SEMKERN_LOOP loop##_0(void *job) { loop(job); } \
+    static const semkern_loop loop##_variants[] = {loop##_0};
+#define semkern_variants() 1
+#endif

@@ -1,0 +1,146 @@
+"""A numbered set of strings, which turns words into integers without Python objects.
+
+The strings lie in one buffer as UTF-8, each closed by the byte 0xFF, which UTF-8 never uses. An
+open-addressing table of (hash, number) pairs, at most two thirds full, finds them.
+"""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdlib cimport calloc, free, realloc
+
+import numpy as np
+
+cdef enum:
+    END = 0xFF
+    PADDING = 8  # what hash_of may read past a key
+
+
+cdef int reserve(void* pointer, int64_t* capacity, int64_t needed, size_t item) except -1 nogil:
+    """Grow the array that `pointer` points at, to hold `needed` items."""
+    cdef void* grown
+    if needed > capacity[0]:
+        needed = max(needed, 2 * capacity[0])
+        grown = realloc((<void**>pointer)[0], needed * item)
+        if grown == NULL:
+            raise MemoryError()
+        (<void**>pointer)[0] = grown
+        capacity[0] = needed
+    return 0
+
+
+@cython.final
+cdef class Strings:
+    """Distinct strings, numbered in order of arrival. Starts empty, or from `packed()`."""
+
+    def __cinit__(self, const uint8_t[::1] packed=None):
+        cdef int64_t at, start = 0, strings = 0, total = 0 if packed is None else packed.shape[0]
+        reserve(&self.starts, &self.starts_capacity, 64, sizeof(int64_t))
+        reserve(&self.data, &self.data_capacity, total + 256, 1)
+        self.starts[0] = 0
+        for at in range(total):
+            strings += packed[at] == END
+        self.rehash(strings + 32)
+        if total > 0:
+            memcpy(self.data, &packed[0], total)
+        for at in range(total):
+            if self.data[at] == END:
+                if self.put(self.data + start, at - start) + 1 != self.size or (
+                    self.starts[self.size] != at + 1
+                ):
+                    raise ValueError("a table of strings holds one twice")
+                start = at + 1
+
+    def __dealloc__(self):
+        free(self.data)
+        free(self.starts)
+        free(self.slots)
+
+    def __len__(self):
+        return self.size
+
+    def __reduce__(self):
+        return Strings, (self.packed(),)
+
+    cdef int rehash(self, int64_t strings) except -1 nogil:
+        cdef int64_t i, at, capacity = 64
+        while 2 * capacity < 3 * strings:
+            capacity *= 2
+        cdef Slot* slots = <Slot*>calloc(capacity, sizeof(Slot))
+        if slots == NULL:
+            raise MemoryError()
+        for i in range(self.mask + 1 if self.slots else 0):
+            if self.slots[i].number:
+                at = self.slots[i].hash & (capacity - 1)
+                while slots[at].number:
+                    at = (at + 1) & (capacity - 1)
+                slots[at] = self.slots[i]
+        free(self.slots)
+        self.slots, self.mask = slots, capacity - 1
+        return 0
+
+    cdef int32_t put(self, const uint8_t* key, int64_t length) except -1 nogil:
+        cdef uint32_t code = hash_of(key, length)
+        cdef Slot* slot = slot_of(self, key, length, code)
+        cdef int64_t start = self.starts[self.size]
+        if slot.number:
+            return slot.number - 1
+        if key != self.data + start:  # else it is being indexed in place
+            reserve(&self.data, &self.data_capacity, start + length + 1 + PADDING, 1)
+            memcpy(self.data + start, key, length)
+            self.data[start + length] = END
+        reserve(&self.starts, &self.starts_capacity, self.size + 2, sizeof(int64_t))
+        self.size += 1
+        self.starts[self.size] = start + length + 1
+        slot[0] = Slot(code, self.size)
+        if 3 * self.size > 2 * self.mask:
+            self.rehash(2 * self.size)
+        return self.size - 1
+
+    def packed(self):
+        """The strings as one array of bytes."""
+        return np.frombuffer(self.data[:self.starts[self.size]], np.uint8)
+
+    def add(self, strings):
+        """The number of each of `strings` (str items, or another table), adding the new ones."""
+        cdef Strings other
+        cdef bytes key
+        cdef int64_t i
+        numbers = np.empty(len(strings), np.int32)
+        cdef int32_t[::1] out = numbers
+        if isinstance(strings, Strings):
+            other = strings
+            for i in range(other.size):
+                out[i] = self.put(string_at(other, i), length_at(other, i))
+        else:
+            for i, string in zip(range(out.shape[0]), strings):
+                key = str.encode(string, "utf-8", "surrogatepass") + b"\0\0\0\0\0\0\0\0"
+                out[i] = self.put(key, len(key) - PADDING)
+        return numbers
+
+    def find(self, strings):
+        """The number of each of `strings` (str items, or another table); -1 where it is absent."""
+        cdef Strings other
+        cdef int64_t i
+        if not isinstance(strings, Strings):
+            other = Strings()
+            numbers = other.add(strings)
+            return self.find(other)[numbers]
+        other = strings
+        numbers = np.empty(other.size, np.int32)
+        cdef int32_t[::1] out = numbers
+        with nogil:
+            for i in range(other.size):
+                out[i] = index_of(self, string_at(other, i), length_at(other, i))
+        return numbers
+
+    def take(self, numbers=None):
+        """The strings with these numbers, or all of them, as a list."""
+        cdef int64_t i
+        strings = []
+        for i in range(self.size) if numbers is None else np.asarray(numbers).tolist():
+            if not 0 <= i < self.size:
+                raise IndexError(f"no string {i} among {self.size}")
+            strings.append(
+                PyUnicode_DecodeUTF8(<char*>string_at(self, i), length_at(self, i), "surrogatepass")
+            )
+        return strings

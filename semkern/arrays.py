@@ -1,0 +1,74 @@
+"""Checks on users' matrices, made once, so that the compiled loops need none."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from ._l2kernel import Rows, check_compressed
+
+MAX_COLUMNS = 2**31 - 2**20  # 32-bit columns, with room for a window past the last
+
+
+def as_rows(matrix: Any, name: str) -> Rows:
+    """Any dense or sparse matrix as checked CSR arrays. The input is never changed."""
+    if not sp.issparse(matrix):
+        matrix = np.asarray(matrix)
+    if matrix.dtype.kind not in "biuf" or matrix.ndim not in (1, 2):
+        raise ValueError(
+            f"{name} must be a matrix of real numbers with a row for each document, not "
+            f"{matrix.ndim}-dimensional {matrix.dtype}. For raw text, use SemanticKernel."
+        )
+    if matrix.shape[-1] > MAX_COLUMNS:
+        raise ValueError(f"{name} has {matrix.shape[-1]:,} columns; the limit is {MAX_COLUMNS:,}")
+    layout = getattr(matrix, "format", "dense")
+    if layout != "csr" or matrix.ndim == 1:
+        # SciPy's conversions trust their input as much as our loops do.
+        if layout == "csc":
+            check_indices(matrix, matrix.shape[1], matrix.shape[0], name)
+        elif layout == "coo":
+            matrix = sp.coo_array((matrix.data, matrix.coords), matrix.shape)
+        elif layout == "bsr":
+            matrix.copy().check_format(full_check=True)
+        matrix = matrix.reshape(1, -1) if matrix.ndim == 1 else matrix
+        matrix = sp.csr_array(matrix.astype(np.float64))
+    indptr, indices = check_indices(matrix, matrix.shape[0], matrix.shape[1], name)
+    data = np.ascontiguousarray(matrix.data[: len(indices)], np.float64)
+    rows = Rows(indptr, indices.astype(np.int32, copy=False), data, matrix.shape[1])
+    if not rows.is_finite():
+        row = np.searchsorted(indptr, np.argmin(np.isfinite(data)), side="right") - 1
+        raise ValueError(f"{name} holds NaN or infinity, first in row {row}")
+    return rows
+
+
+def check_indices(matrix: Any, major: int, minor: int, name: str) -> tuple[np.ndarray, np.ndarray]:
+    indptr = np.ascontiguousarray(matrix.indptr, np.int64)
+    indices = np.ascontiguousarray(matrix.indices, np.promote_types(matrix.indices.dtype, np.int32))
+    if fault := check_compressed(indptr, indices[: len(matrix.data)], major, minor):
+        raise ValueError(f"{name} is not a valid sparse matrix of shape {matrix.shape}: {fault}")
+    return indptr, indices[: indptr[-1]]
+
+
+@cache
+def memory_size() -> float:
+    """Bytes of physical memory, or a container's limit if that is lower."""
+    if not hasattr(os, "sysconf"):
+        return np.inf  # Windows refuses an oversized allocation by itself
+    size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    limit = Path("/sys/fs/cgroup/memory.max")
+    quota = limit.read_text().strip() if limit.exists() else ""
+    return min(size, int(quota)) if quota.isdecimal() else size
+
+
+def empty_matrix(shape: tuple[int, int], way_round: str) -> np.ndarray:
+    """A new float64 matrix, or a quick refusal rather than a slow death by paging."""
+    size = 8 * shape[0] * shape[1]
+    if size > memory_size():
+        raise MemoryError(
+            f"a {shape[0]:,} x {shape[1]:,} matrix needs {size / 1e9:,.1f} GB, and this machine "
+            f"has {memory_size() / 1e9:,.1f} GB. {way_round}"
+        )
+    return np.empty(shape)

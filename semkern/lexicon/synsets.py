@@ -1,0 +1,66 @@
+"""WordNet's synsets: which a word has, and what they are called."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from .tables import Ragged, ragged, table
+from .words import bundled_words
+
+PARTS_OF_SPEECH = "nvar"
+SYNSET_NAME = re.compile(r"(.+)\.([nvasr])\.(\d\d)")
+
+
+def pos_of(synsets: np.ndarray) -> np.ndarray:
+    """Each synset's part of speech, as an index into PARTS_OF_SPEECH."""
+    return np.searchsorted(table("pos_ends"), synsets, side="right")
+
+
+def sense_rows(entries: np.ndarray) -> np.ndarray:
+    """The row of the sense table for each entry: most inflections share their lemma's."""
+    indptr = ragged("senses").indptr
+    own = (entries < 0) | (indptr[entries + 1] > indptr[entries])
+    return np.where(own, entries, table("lemma")[entries])
+
+
+def synset_names(synsets: np.ndarray) -> list[str]:
+    """Names as NLTK gives them, such as "pope.n.01"."""
+    lemmas = bundled_words().names(table("synset_entry")[synsets])
+    tags, numbers = table("synset_pos")[synsets].tolist(), table("synset_number")[synsets].tolist()
+    return [
+        f"{lemma.replace(' ', '_')}.{tag.decode()}.{number:02d}"
+        for lemma, tag, number in zip(lemmas, tags, numbers, strict=True)
+    ]
+
+
+def find_synsets(names: Sequence[str]) -> np.ndarray:
+    """The synset for each name such as "dog.n.01", or -1."""
+    found = np.full(len(names), -1, np.int32)
+    matches = {i: m for i, name in enumerate(names) if "." in name and (m := SYNSET_NAME.fullmatch(name))}
+    parsed = [(m[1], PARTS_OF_SPEECH.index(m[2].replace("s", "a")), int(m[3])) for m in matches.values()]
+    if not parsed:
+        return found
+    lemmas, tags, numbers = zip(*parsed, strict=True)
+    cells = ragged("senses").cells(bundled_words().find(lemmas))
+    rows, synsets = cells.rows, table("senses")[cells.values]
+    fitting = (pos_of(synsets) == np.array(tags)[rows]) & ~table("sense_inflected")[cells.values]
+    rows, synsets = rows[fitting], synsets[fitting]
+    chosen = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1 == np.array(numbers)[rows]
+    found[np.array(list(matches))[rows[chosen]]] = synsets[chosen]
+    return found
+
+
+def senses_of(words: Sequence[str]) -> Ragged:
+    """The synsets to measure each word by: its own, and the nouns that an adjective borrows.
+
+    A synset's name stands for that sense alone.
+    """
+    named = find_synsets(words)
+    rows = np.where(named < 0, sense_rows(bundled_words().find(words)), -1)
+    own, borrowed = ragged("senses").take(rows), ragged("borrowed").take(rows)
+    return Ragged.from_pairs(
+        np.concatenate([own.rows, borrowed.rows, np.flatnonzero(named >= 0)]),
+        np.concatenate([own.values, borrowed.values, named[named >= 0]]),
+        len(words),
+    )

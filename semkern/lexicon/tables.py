@@ -1,0 +1,74 @@
+"""Reading the bundled arrays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+DATA = Path(__file__).with_name("data")
+
+
+@dataclass(frozen=True, eq=False)
+class Ragged:
+    """Rows of integers of different lengths: row i is `values[indptr[i]:indptr[i + 1]]`."""
+
+    indptr: np.ndarray
+    values: np.ndarray
+
+    def __post_init__(self) -> None:
+        if self.indptr[0] != 0 or self.indptr[-1] != len(self.values) or (self.sizes < 0).any():
+            raise ValueError("a table's rows do not fit its values")
+
+    @classmethod
+    def from_sizes(cls, sizes: np.ndarray, values: np.ndarray) -> Ragged:
+        indptr = np.zeros(len(sizes) + 1, np.int64)
+        np.cumsum(sizes, out=indptr[1:])
+        return cls(indptr, values)
+
+    @classmethod
+    def from_pairs(cls, rows: np.ndarray, values: np.ndarray, n_rows: int) -> Ragged:
+        by_row = np.argsort(rows, kind="stable")
+        return cls.from_sizes(np.bincount(rows, minlength=n_rows), values[by_row])
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.indptr[row] : self.indptr[row + 1]]
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.indptr)
+
+    @property
+    def rows(self) -> np.ndarray:
+        """The row of each value."""
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def cells(self, rows: np.ndarray) -> Ragged:
+        """For each of `rows`, where its values are. Row -1 is empty."""
+        starts = self.indptr[rows]
+        sizes = np.where(rows < 0, 0, self.indptr[rows + 1] - starts)
+        shift = np.repeat(starts + sizes - np.cumsum(sizes), sizes)
+        return Ragged.from_sizes(sizes, np.arange(len(shift)) + shift)
+
+    def take(self, rows: np.ndarray) -> Ragged:
+        cells = self.cells(rows)
+        return Ragged(cells.indptr, self.values[cells.values])
+
+
+@cache
+def table(name: str) -> np.ndarray:
+    array = np.load(DATA / f"{name}.npy")
+    array.flags.writeable = False
+    return array
+
+
+@cache
+def ragged(name: str) -> Ragged:
+    rows = Ragged.from_sizes(table(f"{name}_sizes"), table(name))
+    rows.indptr.flags.writeable = False
+    return rows

@@ -1,0 +1,68 @@
+"""WordNet's words: lemmas, their inflections, and multiword terms."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from .._scan import Scanner, fold_words
+from .._strings import Strings
+from .tables import table
+
+
+class CoverageWarning(UserWarning):
+    """WordNet lacks most of the words, so it can add little."""
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """The lexicon's entries. Terms come first; `lemma` says which term an entry counts as."""
+
+    entries: np.ndarray
+    lemma: np.ndarray
+    flags: np.ndarray
+    fold: np.ndarray
+    scanner: Scanner = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        scanner = Scanner(Strings(self.entries), self.lemma, self.flags, self.fold)
+        object.__setattr__(self, "scanner", scanner)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Words, (self.entries, self.lemma, self.flags, self.fold)
+
+    def find(self, words: Sequence[str]) -> np.ndarray:
+        """Each word's entry or -1, whatever its case, accents and underscores."""
+        found = self.scanner.entries.find([word.lower().replace("_", " ") for word in words])
+        missing = np.flatnonzero(found < 0)
+        found[missing] = self.scanner.entries.find(
+            fold_words([words[i] for i in missing.tolist()], self.fold)
+        )
+        return found
+
+    def terms(self, words: Sequence[str]) -> np.ndarray:
+        """The term that each word counts as, or -1."""
+        found = self.find(words)
+        return np.where(found < 0, -1, self.lemma[found])
+
+    def names(self, entries: np.ndarray) -> list[str]:
+        return self.scanner.entries.take(entries)
+
+
+@cache
+def bundled_words() -> Words:
+    return Words(table("entries"), table("lemma"), table("flags"), table("fold"))
+
+
+def warn_if_uncovered(known: float, total: float, what: str) -> None:
+    if total - known >= 5 and known < total / 2:
+        warnings.warn(
+            f"WordNet covers only {known / total:.0%} of the {what}, and the rest can match only "
+            "themselves. It knows English words, not stems or other languages.",
+            CoverageWarning,
+            stacklevel=4,
+        )

@@ -1,0 +1,40 @@
+"""Builds the compiled core. Everything else is declared in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# SEMKERN_CHECKED=1 builds with bounds checks and AddressSanitizer: see docs/architecture.md.
+CHECKED = os.environ.get("SEMKERN_CHECKED") == "1"
+SANITIZE = ["-fsanitize=address", "-g"] if CHECKED else []
+OPTIMIZE = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=fast"]
+
+extensions = [
+    Extension(
+        f"semkern.{source.stem}",
+        [source.as_posix()],
+        include_dirs=["semkern"],
+        depends=["semkern/_dispatch.h"],
+        extra_compile_args=OPTIMIZE + SANITIZE,
+        extra_link_args=SANITIZE,
+    )
+    for source in sorted(Path("semkern").glob("*.pyx"))
+]
+directives = {
+    "language_level": 3,
+    "boundscheck": CHECKED,
+    "initializedcheck": CHECKED,
+    "wraparound": False,
+    "cdivision": True,
+}
+setup(
+    ext_modules=cythonize(
+        extensions,
+        compiler_directives=directives,
+        build_dir="build/checked" if CHECKED else "build/cython",
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
