@@ -6,6 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .distance import term_distances as term_distances
+    from .domains.categorizer import DomainCategorizer as DomainCategorizer
+    from .domains.collection import build_collection as build_collection
+    from .domains.senses import disambiguate as disambiguate
+    from .estimators.svm import SemanticSVC as SemanticSVC
+    from .estimators.transformers import SemanticKernel as SemanticKernel
+    from .estimators.transformers import SemanticVectorizer as SemanticVectorizer
+    from .io.models import load as load
     from .ordering import TermOrder as TermOrder
     from .ordering import order_terms as order_terms
     from .pairwise import l2_features as l2_features
@@ -30,6 +37,13 @@ _MODULES = {
     "l2_kernel_blocks": "pairwise",
     "paired_l2_kernel": "pairwise",
     "l2_features": "pairwise",
+    "SemanticKernel": "estimators.transformers",
+    "SemanticVectorizer": "estimators.transformers",
+    "SemanticSVC": "estimators.svm",
+    "load": "io.models",
+    "DomainCategorizer": "domains.categorizer",
+    "disambiguate": "domains.senses",
+    "build_collection": "domains.collection",
 }
 __all__ = list(_MODULES)
 

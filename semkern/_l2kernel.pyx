@@ -16,7 +16,9 @@ mirror image if K is symmetric. Rows need not be sorted, and may repeat a column
 
 cimport cython
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
+
+from ._rows cimport Rows
 
 import numpy as np
 
@@ -26,56 +28,11 @@ cdef extern from "_dispatch.h" nogil:
     """
     ctypedef void (*semkern_loop)(void*) noexcept nogil
     const semkern_loop* sum_tile_variants "semkern_sum_tile_variants"
-    int semkern_variants()
     void prefetch "semkern_prefetch"(const void*)
 
 cpdef enum:
     PANEL = 32
     GROUP = 8
-
-INSTRUCTION_SETS = ("baseline", "avx2", "avx512")[:semkern_variants()]
-
-ctypedef fused index_t:
-    int32_t
-    int64_t
-
-
-def check_compressed(const int64_t[::1] indptr, const index_t[::1] indices, int64_t n, int64_t m):
-    """What is wrong with the structure of an n by m CSR matrix, or None."""
-    cdef int64_t i
-    cdef index_t faults = 0, last = min(m - 1, 0x7FFFFFFF) if index_t is int32_t else m - 1
-    if indptr.shape[0] != n + 1 or indptr[0] != 0 or indptr[n] > indices.shape[0]:
-        return "indptr does not fit its shape and entries"
-    for i in range(n):
-        if indptr[i] > indptr[i + 1]:
-            return f"indptr falls at {i}"
-    for i in range(indptr[n]):
-        faults |= (indices[i] < 0) | (indices[i] > last)
-    return "an index is out of range" if faults else None
-
-
-@cython.final
-cdef class Rows:
-    """A checked CSR matrix, and a factor for each row."""
-
-    cdef readonly const int64_t[::1] indptr
-    cdef readonly const int32_t[::1] indices
-    cdef readonly const double[::1] data
-    cdef public const double[::1] scale
-    cdef readonly int64_t n, columns
-
-    def __cinit__(self, indptr, indices, data, int64_t columns):
-        self.indptr, self.indices, self.data, self.columns = indptr, indices, data, columns
-        self.n = len(indptr) - 1
-        self.scale = np.ones(self.n)
-
-    def is_finite(self):
-        cdef int64_t e
-        cdef uint64_t bits, carries = 0
-        for e in range(self.data.shape[0]):  # in integers, which vectorise without -ffast-math
-            memcpy(&bits, &self.data[e], 8)
-            carries |= (bits & 0x7FF0000000000000ULL) + 0x0010000000000000ULL
-        return not carries >> 63
 
 
 cdef struct Window:

@@ -116,7 +116,8 @@ cdef class LabelSearch(Search):
             stop = self.starts[self.nodes[e] + 1]
             at = self.first(self.starts[self.nodes[e]], stop, excluded)
             if at < stop:
-                found = Candidate(self.offsets[e] + self.members[at].distance, self.members[at].term)
+                found = self.members[at]
+                found.distance += self.offsets[e]
                 if precedes(found, best):
                     best = found
         return best

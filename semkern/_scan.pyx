@@ -20,6 +20,7 @@ cpdef enum:
     # Flags of a lexicon entry.
     STOP = 1  # a function word, or a lone letter or digit
     CONTINUES = 2  # a longer entry starts with this one
+    PAIR = -2  # in place of an entry
     # Codes in the fold table. Any other value is the replacement, as up to four bytes of UTF-8.
     KEEP = 0
     BREAK = 1  # punctuation
@@ -154,7 +155,8 @@ def fold_words(texts, fold):
     keys = []
     for text in texts:
         folded.read(text_of(text))
-        keys.append(folded.keys[:folded.words[folded.size].key].replace(b"|", b" ").strip().decode())
+        key = folded.keys[:folded.words[folded.size].key]
+        keys.append(key.replace(b"|", b" ").strip().decode())
     return keys
 
 
@@ -172,7 +174,8 @@ cdef class Tally:
     cdef int32_t* indices
     cdef int32_t* counts
     cdef int32_t[::1] known  # by lexicon entry: its column plus one
-    cdef int64_t size, row_start, columns_capacity, indices_capacity, counts_capacity
+    cdef int64_t size, row_start, columns_capacity, indices_capacity, counts_capacity, key_capacity
+    cdef uint8_t* key
 
     def __cinit__(self, int64_t terms):
         self.names = Strings()
@@ -182,6 +185,7 @@ cdef class Tally:
         free(self.columns)
         free(self.indices)
         free(self.counts)
+        free(self.key)
 
     cdef int32_t column(self, const uint8_t* key, int64_t length, int32_t entry) except -1 nogil:
         cdef int64_t seen = self.names.size
@@ -190,6 +194,16 @@ cdef class Tally:
             reserve(&self.columns, &self.columns_capacity, seen + 1, sizeof(Column))
             self.columns[column] = Column(entry, -1)
         return column
+
+    cdef int32_t pair(self, int32_t first, int32_t second) except -1 nogil:
+        """The column named "first + second". The start of the text, -1, is named "^"."""
+        cdef int64_t left = length_at(self.names, first) if first >= 0 else 1
+        cdef int64_t right = length_at(self.names, second)
+        reserve(&self.key, &self.key_capacity, left + right + 16, 1)
+        memcpy(self.key, string_at(self.names, first) if first >= 0 else <uint8_t*>b"^", left)
+        memcpy(self.key + left, b" + ", 3)
+        memcpy(self.key + left + 3, string_at(self.names, second), right)
+        return self.column(self.key, left + 3 + right, PAIR)
 
     cdef inline int count(self, int32_t column) except -1 nogil:
         cdef int64_t cell = self.columns[column].cell
@@ -250,38 +264,46 @@ cdef class Scanner:
                 return term
             last += 1
 
-    cdef inline int record(self, Tally tally, Folded text, int64_t at, int32_t term) except -1 nogil:
+    cdef inline int32_t column(self, Tally tally, Folded text, int64_t at,
+                               int32_t term) except -1 nogil:
         if term < 0:
-            return tally.count(tally.column(
+            return tally.column(
                 text.keys + text.words[at].key, text.words[at + 1].key - text.words[at].key - 1, -1
-            ))
+            )
         if not tally.known[term]:
             tally.known[term] = 1 + tally.column(
                 string_at(self.entries, term), length_at(self.entries, term), term
             )
-        return tally.count(tally.known[term] - 1)
+        return tally.known[term] - 1
 
-    cdef int scan(self, Tally tally, Folded text, uint8_t skip, bint parts) except -1 nogil:
+    cdef int scan(self, Tally tally, Folded text, uint8_t skip, bint parts,
+                  int64_t pairs) except -1 nogil:
         cdef int64_t word, end, stop, at = 0
-        cdef int32_t term
+        cdef int32_t term, column, previous = -1
         while at < text.size:
             stop = text.size
             term = self.match(text, at, &stop)
             if term < 0 or not self.flags[term] & skip:
-                self.record(tally, text, at, term)
+                column = self.column(tally, text, at, term)
+                tally.count(column)
+                if pairs:
+                    tally.count(tally.pair(previous, column))
+                    previous, pairs = column, pairs - 1
             if parts and stop > at + 1:
                 for word in range(at, stop):
                     end = word + 1
                     term = self.match(text, word, &end)
                     if term < 0 or not self.flags[term] & skip:
-                        self.record(tally, text, word, term)
+                        tally.count(self.column(tally, text, word, term))
             at = stop
         return 0
 
-    def count(self, texts, bint stop_words, bint parts):
+    def count(self, texts, bint stop_words, bint parts, int64_t pairs):
         """Count terms: (indptr, columns, counts, each column's name, each column's entry or -1).
 
-        With `parts`, the words of a multiword term are counted as well as the term.
+        A row lists its terms as they first appear. With `parts`, the words of a multiword term are
+        counted too. So is each of the first `pairs` terms together with the one before it, under
+        the entry PAIR.
         """
         cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
         cdef int64_t i, n = len(held)
@@ -296,7 +318,7 @@ cdef class Scanner:
         with nogil:
             for i in range(n):
                 text.read(batch[i])
-                self.scan(tally, text, 0 if stop_words else STOP, parts)
+                self.scan(tally, text, 0 if stop_words else STOP, parts, pairs)
                 ends[i + 1] = tally.row_start = tally.size
         entries = np.empty(tally.names.size, np.int32)
         cdef int32_t[::1] out = entries

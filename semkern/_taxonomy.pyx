@@ -134,6 +134,25 @@ cdef class Postings:
                         d = distance(formula, offset + self.offsets[p], height)
                         row[self.terms[p]] = min(d, row[self.terms[p]])
 
+    def nearest(self, const int64_t[::1] indptr, const int32_t[::1] nodes,
+                const double[::1] offsets):
+        """For the terms with these labels: the nearest of ours by SUM, or -1, and its distance."""
+        cdef int64_t i, e, p, node
+        cdef int32_t[::1] closest = np.full(self.starts.shape[0], -1, np.int32)
+        cdef double[::1] least = np.full(self.starts.shape[0], INFINITY)
+        cdef int32_t[::1] terms = np.full(indptr.shape[0] - 1, -1, np.int32)
+        cdef double[::1] distances = np.full(indptr.shape[0] - 1, INFINITY)
+        with nogil:
+            for node in range(self.starts.shape[0] - 2):
+                for p in range(self.starts[node], self.starts[node + 1]):
+                    if self.offsets[p] < least[node]:
+                        closest[node], least[node] = self.terms[p], self.offsets[p]
+            for i in range(terms.shape[0]):
+                for e in range(indptr[i], indptr[i + 1]):
+                    if offsets[e] + least[nodes[e]] < distances[i]:
+                        terms[i], distances[i] = closest[nodes[e]], offsets[e] + least[nodes[e]]
+        return np.asarray(terms), np.asarray(distances)
+
     def fill_ranked(self, const int64_t[::1] senses, const int64_t[::1] indptr,
                     const int32_t[::1] nodes, const double[::1] offsets, const double[::1] heights,
                     const int64_t[::1] ranks, const int64_t[::1] owners, double[:, ::1] out):

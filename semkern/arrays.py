@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from ._l2kernel import Rows, check_compressed
+from ._rows import Rows, check_compressed
 
 MAX_COLUMNS = 2**31 - 2**20  # 32-bit columns, with room for a window past the last
 
 
 def as_rows(matrix: Any, name: str) -> Rows:
     """Any dense or sparse matrix as checked CSR arrays. The input is never changed."""
+    if isinstance(matrix, Rows):
+        return matrix
     if not sp.issparse(matrix):
         matrix = np.asarray(matrix)
     if matrix.dtype.kind not in "biuf" or matrix.ndim not in (1, 2):
@@ -50,6 +52,18 @@ def check_indices(matrix: Any, major: int, minor: int, name: str) -> tuple[np.nd
     if fault := check_compressed(indptr, indices[: len(matrix.data)], major, minor):
         raise ValueError(f"{name} is not a valid sparse matrix of shape {matrix.shape}: {fault}")
     return indptr, indices[: indptr[-1]]
+
+
+def csr(data: Any, indices: Any, indptr: Any, columns: int) -> sp.csr_array:
+    """A SciPy matrix on these arrays, with the 32-bit indices that scikit-learn's solvers need."""
+    starts = np.asarray(indptr, np.int32 if indptr[-1] < 2**31 else np.int64)
+    return sp.csr_array((np.asarray(data), np.asarray(indices), starts), (len(starts) - 1, columns))
+
+
+def as_csr(rows: Rows) -> sp.csr_array:
+    """The rows, each times its factor, as a SciPy matrix."""
+    data = np.repeat(rows.scale, np.diff(rows.indptr)) * rows.data
+    return csr(data, np.array(rows.indices), rows.indptr, rows.columns)
 
 
 @cache

@@ -10,7 +10,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from functools import cache
 from itertools import chain, islice
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
@@ -70,15 +70,23 @@ def run_blocks(
 ) -> Iterator[Result]:
     """`map` on threads, for functions that release the GIL. A lone block needs no pool."""
     source = iter(blocks)
-    first = list(islice(source, 2))
-    workers = worker_count(n_jobs) if len(first) > 1 or n_jobs is not None else 1
-    if workers == 1 or len(first) < 2:
+    first = list(islice(source, 2 if n_jobs is None or worker_count(n_jobs) > 1 else 0))
+    if len(first) < 2 or (workers := worker_count(n_jobs)) == 1:
         yield from map(function, chain(first, source))
         return
     with ThreadPoolExecutor(workers) as pool:
         yield from run_on(pool, function, chain(first, source), 4 * workers)
 
 
-def fill_blocks(function: Callable[[Block], None], blocks: Iterable[Block], n_jobs: int | None) -> None:
+def fill_blocks(
+    function: Callable[[Block], None], blocks: Iterable[Block], n_jobs: int | None
+) -> None:
     """`run_blocks` for functions that write their results in place."""
     deque(run_blocks(function, blocks, n_jobs), maxlen=0)
+
+
+def progress_bar(wanted: bool | None, items: Iterable[Any] | None = None, **options: Any) -> Any:
+    """A bar on stderr. With `wanted=None` it shows only on a terminal."""
+    from tqdm import tqdm
+
+    return tqdm(items, disable=None if wanted is None else not wanted, leave=False, **options)

@@ -9,9 +9,10 @@ import numpy as np
 from ._taxonomy import Formula
 from .arrays import empty_matrix
 from .blocks import fill_blocks, slices
-from .lexicon.synsets import senses_of, synset_names
+from .lexicon.matrices import term_count
+from .lexicon.synsets import senses_at, senses_of, synset_names
 from .lexicon.tables import Ragged, table
-from .lexicon.taxonomy import Labels, bundled_taxonomy, each_alone, information_content
+from .lexicon.taxonomy import Labels, bundled_ic, bundled_taxonomy, each_alone, information_content
 from .lexicon.words import warn_if_uncovered
 from .text import as_strings
 
@@ -29,12 +30,12 @@ MEASURES = {
 class Measure:
     """One of the measures, set up to give distances from any terms to the fixed `columns`."""
 
-    def __init__(self, name: str, ic: Mapping[str, Any] | None, columns: Ragged) -> None:
+    def __init__(self, name: str, ic: np.ndarray, columns: Ragged) -> None:
         if name not in MEASURES:
             raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {name!r}")
         self.name, self.columns = name, columns
         self.formula, self.by_ic = MEASURES[name]
-        self.heights = wu_palmer_tables()[0] if name == "wup" else information_content(ic)
+        self.heights = wu_palmer_tables()[0] if name == "wup" else ic
         self.column_labels = self.labels(columns)
         self.postings = bundled_taxonomy().postings(self.column_labels)
         self.owners = columns.rows
@@ -48,9 +49,13 @@ class Measure:
         """Write the distances from these `rows` of `senses`, whose labels are given, into `out`."""
         if self.name == "wup":
             tables = wu_palmer_tables()
-            self.postings.fill_ranked(senses.indptr[rows.start :], *labels, *tables, self.owners, out)
+            self.postings.fill_ranked(
+                senses.indptr[rows.start :], *labels, *tables, self.owners, out
+            )
         else:
-            self.postings.fill(labels.indptr[rows.start :], *labels[1:], self.formula, self.heights, out)
+            self.postings.fill(
+                labels.indptr[rows.start :], *labels[1:], self.formula, self.heights, out
+            )
         return self.finish(out)
 
     def finish(self, sums: np.ndarray) -> np.ndarray:
@@ -66,7 +71,7 @@ class Measure:
 
 @cache
 def wu_palmer_tables() -> tuple[np.ndarray, np.ndarray]:
-    """Each ancestor's depth, and its rank as the subsumer: by least depth, then name, as in NLTK."""
+    """Each ancestor's depth, and its rank as subsumer: by least depth, then name, as in NLTK."""
     names = np.array([*synset_names(np.arange(len(table("synset_pos")))), "*ROOT*"])
     by_name = len(names) - np.argsort(np.argsort(names))
     ranks = (np.append(table("synset_min_depth"), 0).astype(np.int64) << 33) + by_name
@@ -77,9 +82,23 @@ def covered_senses(terms: list[str]) -> Ragged:
     """`senses_of`, with a warning if WordNet lacks most of the words. Numbers don't count."""
     senses = senses_of(terms)
     lacking = sum(terms[i].isalpha() for i in np.flatnonzero(senses.sizes == 0).tolist())
-    known = np.count_nonzero(senses.sizes)
+    known = int(np.count_nonzero(senses.sizes))
     warn_if_uncovered(known, known + lacking, "terms")
     return senses
+
+
+@cache
+def lexicon_labels() -> Labels:
+    return bundled_taxonomy().labels(senses_at(np.arange(term_count())), bundled_ic())
+
+
+def nearest_terms(
+    entries: np.ndarray, ic: Mapping[str, Any] | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each lexicon term, the nearest of `entries` or -1, and its Jiang-Conrath distance."""
+    scale = Measure("jcn", information_content(ic), senses_at(entries))
+    labels = lexicon_labels() if ic is None else scale.labels(senses_at(np.arange(term_count())))
+    return scale.postings.nearest(*labels)
 
 
 def term_distances(
@@ -123,8 +142,14 @@ def term_distances(
     columns = rows if others is None else as_strings(others, "others")
     out = empty_matrix((len(rows), len(columns)), "Ask for a part of the terms at a time.")
     senses = covered_senses(rows + columns if others is not None else rows)
-    scale = Measure(measure, ic, senses.take(np.arange(len(senses) - len(columns), len(senses))))
-    labels = scale.column_labels if others is None else scale.labels(senses.take(np.arange(len(rows))))
+    scale = Measure(
+        measure,
+        information_content(ic),
+        senses.take(np.arange(len(senses) - len(columns), len(senses))),
+    )
+    labels = (
+        scale.column_labels if others is None else scale.labels(senses.take(np.arange(len(rows))))
+    )
     factor = 2 / scale.largest() if normalize else 1
 
     def fill(block: slice) -> None:
@@ -141,3 +166,18 @@ def term_distances(
     for i in np.flatnonzero(senses.sizes[: len(rows)] == 0).tolist():
         out[i, twins.get(rows[i].lower(), [])] = 0
     return out
+
+
+def neighbour_distances(
+    terms: Iterable[str], *, measure: str = "jcn", ic: Mapping[str, Any] | None = None
+) -> np.ndarray:
+    """From each term that WordNet has to the next such, on the paper's scale of 0 to 2."""
+    senses = senses_of(as_strings(terms, "terms"))
+    information = information_content(ic)
+    known, gaps = np.flatnonzero(senses.sizes), [np.empty(0)]
+    for part in slices(len(known) - 1, 256):
+        run = senses.take(known[part.start : part.stop + 1])
+        scale = Measure(measure, information, run)
+        cells = scale.fill(run, scale.column_labels, slice(0, len(run)), np.empty((len(run),) * 2))
+        gaps.append(np.minimum(cells.diagonal(1) * 2 / scale.largest(), 2))
+    return np.concatenate(gaps)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from numbers import Real
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,35 @@ from .blocks import run_blocks, slices
 from .distance import Measure, covered_senses
 from .lexicon.synsets import pos_of, senses_of
 from .lexicon.tables import Ragged, table
+from .lexicon.taxonomy import information_content
+from .parameters import check_amount
 from .text import as_strings
 
 SHORTLIST = 64
 
 
-class TermOrder:
+@dataclass(eq=False)
+class Layout:
+    """Columns on a line. A row of `places` is a position, and its stretch's start and stop."""
+
+    places: np.ndarray
+
+    def __post_init__(self) -> None:
+        at, start, stop = self.places.T
+        if not ((start >= 0) & (start <= at) & (at < stop) & (stop <= len(at))).all():
+            raise ValueError("a column lies off the line")
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    @staticmethod
+    def apart(columns: int) -> Layout:
+        """Columns in order, with a break between each two."""
+        at = np.arange(columns, dtype=np.int32)
+        return Layout(np.column_stack([at, at, at + 1]))
+
+
+class TermOrder(Layout):
     """Terms on a line, with related terms side by side.
 
     `order_terms` makes one, or make it from an order that you have.
@@ -58,28 +81,25 @@ class TermOrder:
         self.gaps = np.zeros(max(n - 1, 0)) if gaps is None else np.array(gaps, np.float64)
         if self.gaps.shape != (max(n - 1, 0),) or np.isnan(self.gaps).any():
             raise ValueError(f"{n} terms need {max(n - 1, 0)} gaps, none of them NaN")
-        if max_gap is not None and not (isinstance(max_gap, Real) and max_gap >= 0):
-            raise ValueError(f"max_gap must be None or a number, 0 or more, not {max_gap!r}")
+        check_amount("max_gap", None if max_gap == np.inf else max_gap, optional=True)
         self.max_gap = max_gap
         position = dict(zip(self.terms, range(n), strict=True))
         names = self.terms if columns is None else as_strings(columns, "columns")
         at = np.array([position.get(name, -1) for name in names], np.int32)
         if len(at) != n or (np.sort(at) != np.arange(n)).any():
             odd = sorted(set(distinct(names)) ^ set(self.terms))[0]
-            raise ValueError(f"columns and terms must hold the same terms, but only one has {odd!r}")
+            raise ValueError(
+                f"columns and terms must hold the same terms, but only one has {odd!r}"
+            )
         breaks = np.isinf(self.gaps) | (self.gaps > (np.inf if max_gap is None else max_gap))
         edges = np.concatenate([[0], np.flatnonzero(breaks) + 1, [n]])
         stretch = np.searchsorted(edges, at, side="right")
-        # For each column: its position, and the start and stop of its unbroken stretch.
         self.places = np.column_stack([at, edges[stretch - 1], edges[stretch]]).astype(np.int32)
         self.places.flags.writeable = self.gaps.flags.writeable = False
 
     @property
     def positions(self) -> np.ndarray:
         return self.places[:, 0]
-
-    def __len__(self) -> int:
-        return len(self.places)
 
     def __repr__(self) -> str:
         shown = ", ".join(map(repr, self.terms[:5])) + ", ..." * (len(self) > 5)
@@ -95,7 +115,10 @@ def distinct(terms: list[str]) -> list[str]:
 
 def shallowest(senses: Ragged) -> int:
     """Step 1. Verbs lie one below their virtual root; adjectives and adverbs have no depth."""
-    depths = table("synset_min_depth")[senses.values] + np.array([0, 1, np.inf, np.inf])[pos_of(senses.values)]
+    depths = (
+        table("synset_min_depth")[senses.values]
+        + np.array([0, 1, np.inf, np.inf])[pos_of(senses.values)]
+    )
     return int(senses.rows[depths.argmin()]) if np.isfinite(depths).any() else 0
 
 
@@ -103,13 +126,17 @@ def wordnet_search(measure: Measure) -> Search:
     senses, labels, n = measure.columns, measure.column_labels, len(measure.columns)
     if measure.formula == Formula.SUM:
         return LabelSearch(*labels, measure.postings)
-    return RowSearch(n, lambda i: measure.fill(senses, labels, slice(i, i + 1), np.empty((1, n)))[0])
+    return RowSearch(
+        n, lambda i: measure.fill(senses, labels, slice(i, i + 1), np.empty((1, n)))[0]
+    )
 
 
 def matrix_search(distances: Any, alphabetical: np.ndarray) -> Search:
     n, matrix = len(alphabetical), np.asarray(distances)
     if matrix.shape != (n, n) or matrix.dtype.kind not in "iuf":
-        raise ValueError(f"distances must be a dense {n} x {n} matrix of numbers, not {matrix.shape}")
+        raise ValueError(
+            f"distances must be a dense {n} x {n} matrix of numbers, not {matrix.shape}"
+        )
     if np.isnan(matrix.min()):
         raise ValueError("distances holds NaN; use inf for terms that are unrelated")
     return RowSearch(n, lambda i: matrix[alphabetical[i]][alphabetical].astype(np.float64))
@@ -139,7 +166,9 @@ def vector_search(vectors: Any, alphabetical: np.ndarray) -> Search:
     def shortlist(rows: slice) -> tuple[np.ndarray, np.ndarray]:
         cells, k = distances(rows), min(SHORTLIST, n)
         near = np.sort(np.argpartition(cells, k - 1)[:, :k])
-        near = np.take_along_axis(near, np.take_along_axis(cells, near, 1).argsort(kind="stable"), 1)
+        near = np.take_along_axis(
+            near, np.take_along_axis(cells, near, 1).argsort(kind="stable"), 1
+        )
         return near, np.take_along_axis(cells, near, 1)
 
     lists = zip(*run_blocks(shortlist, slices(n, 2**23 // n + 1), 1), strict=True)
@@ -185,7 +214,7 @@ def order_terms(
         senses = covered_senses(columns)
         known = senses.sizes[alphabetical] > 0
         on_path, lacking = alphabetical[known], alphabetical[~known]
-        scale = Measure(measure, ic, senses.take(on_path))
+        scale = Measure(measure, information_content(ic), senses.take(on_path))
         path, gaps = on_path, np.empty(0)
         if len(on_path):
             steps, gaps = wordnet_search(scale).path(shallowest(scale.columns))

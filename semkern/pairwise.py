@@ -5,19 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from functools import lru_cache
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from . import _l2kernel
-from .arrays import as_rows, empty_matrix, memory_size
+from . import _l2kernel, _rows
+from ._rows import Rows
+from .arrays import as_csr, as_rows, empty_matrix, memory_size
 from .blocks import fill_blocks, run_blocks, slices
-from .ordering import TermOrder
+from .ordering import Layout
+from .parameters import check_amount, check_count
 
 MAX_WIDTH = 4096
-INSTRUCTION_SET = _l2kernel.INSTRUCTION_SETS[-1]
 
 # Tuning. _l2kernel.pyx explains head, tail and bands.
 HEAD_SHARE = 0.12  # from this share of rows, a vector sum over all beats scattering to some
@@ -38,12 +38,11 @@ def band_weights(width: float, decay: float | None) -> np.ndarray:
 
     g(d) = exp(-decay d²/2) erf(s (width - d)) / erf(s width), with s = sqrt(decay/2).
     """
-    if not (isinstance(width, Real) and 0 < width <= MAX_WIDTH):
-        raise ValueError(f"width must be a number above 0 and at most {MAX_WIDTH}, not {width!r}")
-    decay = width if decay is None else decay
-    if not (isinstance(decay, Real) and 0 <= decay < math.inf):
-        raise ValueError(f"decay must be None or a finite number, 0 or more, not {decay!r}")
-    width, decay = float(width), float(decay)
+    check_amount("width", width, zero=False)
+    check_amount("decay", decay, optional=True)
+    if width > MAX_WIDTH:
+        raise ValueError(f"width must be at most {MAX_WIDTH}, not {width!r}")
+    width, decay = float(width), float(width if decay is None else decay)
     s = math.sqrt(decay / 2) or 1e-100  # erf is linear there, which gives the flat window's limit
     weights = np.array(
         [
@@ -56,10 +55,10 @@ def band_weights(width: float, decay: float | None) -> np.ndarray:
     return weights
 
 
-def places_of(order: TermOrder | None, columns: int) -> np.ndarray | None:
+def places_of(order: Layout | None, columns: int) -> np.ndarray | None:
     if order is None:
         return None
-    if not isinstance(order, TermOrder):
+    if not isinstance(order, Layout):
         raise TypeError(f"order must be a TermOrder or None, not {type(order).__name__}")
     if len(order) != columns:
         raise ValueError(f"X has {columns} columns, but the order has {len(order)} terms")
@@ -73,7 +72,7 @@ class Gram:
         self,
         X: Any,
         Y: Any,
-        order: TermOrder | None,
+        order: Layout | None,
         width: float,
         decay: float | None,
         normalize: bool,
@@ -92,7 +91,7 @@ class Gram:
             squares = self.paired(rows, rows)
             rows.scale = np.where(squares > 0, squares, np.inf) ** -0.5
 
-    def paired(self, X: _l2kernel.Rows, Y: _l2kernel.Rows) -> np.ndarray:
+    def paired(self, X: Rows, Y: Rows) -> np.ndarray:
         out = np.empty((X.n, 1))
         fill_blocks(
             lambda rows: _l2kernel.fill_directly(self.line, X, Y, rows.start, rows.stop, out, True),
@@ -127,7 +126,7 @@ class Gram:
                 self.index()
             # Writing the mirror image of a map that memory cannot hold would thrash the disk.
             mirror = whole and self.X is self.Y and out.nbytes < memory_size() / 2
-            variant = _l2kernel.INSTRUCTION_SETS.index(INSTRUCTION_SET)
+            variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
 
             def fill_rows(rows: slice) -> None:
                 _l2kernel.fill_tiles(
@@ -151,7 +150,7 @@ def l2_kernel(
     X: Any,
     Y: Any = None,
     *,
-    order: TermOrder | None = None,
+    order: Layout | None = None,
     width: float = 4,
     decay: float | None = None,
     normalize: bool = False,
@@ -185,7 +184,9 @@ def l2_kernel(
     if out is not None:
         fits = isinstance(out, np.ndarray) and out.shape == gram.shape and out.dtype == np.float64
         if not (fits and out.flags.carray):
-            raise ValueError(f"out must be a writable, C-ordered float64 array of shape {gram.shape}")
+            raise ValueError(
+                f"out must be a writable, C-ordered float64 array of shape {gram.shape}"
+            )
         return gram.fill(out)
     K = gram.fill(empty_matrix(gram.shape, TOO_LARGE))
     if K.shape == (1, 1):
@@ -198,15 +199,14 @@ def l2_kernel_blocks(
     Y: Any = None,
     *,
     rows: int = 1024,
-    order: TermOrder | None = None,
+    order: Layout | None = None,
     width: float = 4,
     decay: float | None = None,
     normalize: bool = False,
     n_jobs: int | None = None,
 ) -> Iterator[np.ndarray]:
     """`l2_kernel`, `rows` rows at a time, for a Gram matrix that memory cannot hold."""
-    if not isinstance(rows, Integral) or rows < 1:
-        raise ValueError(f"rows must be a positive integer, not {rows!r}")
+    check_count("rows", rows)
     gram = Gram(X, Y, order, width, decay, normalize, n_jobs)
     n, m = gram.shape
     return (
@@ -219,7 +219,7 @@ def paired_l2_kernel(
     X: Any,
     Y: Any,
     *,
-    order: TermOrder | None = None,
+    order: Layout | None = None,
     width: float = 4,
     decay: float | None = None,
     normalize: bool = False,
@@ -233,9 +233,9 @@ def paired_l2_kernel(
 
 
 def band_factor(
-    order: TermOrder | None, columns: int, width: float, decay: float | None
+    order: Layout | None, columns: int, width: float, decay: float | None
 ) -> sp.csr_array:
-    """L, with a row for each column, such that L @ L.T holds g(|k - l|): a banded Cholesky factor."""
+    """The banded Cholesky factor L, with a row for each column: L @ L.T holds g(|k - l|)."""
     from scipy.linalg import cholesky_banded  # slow to import, and needed only here
 
     weights, places = band_weights(width, decay)[: max(columns, 1)], places_of(order, columns)
@@ -252,7 +252,7 @@ def band_factor(
 def l2_features(
     X: Any,
     *,
-    order: TermOrder | None = None,
+    order: Layout | None = None,
     width: float = 4,
     decay: float | None = None,
     normalize: bool = False,
@@ -262,6 +262,12 @@ def l2_features(
 
     F has the shape of X and at most `width` times its entries. Its columns follow the order.
     """
-    rows = as_rows(X, "X")
-    factor = band_factor(order, rows.columns, width, decay)
-    return project_blocks(rows, factor, normalize, n_jobs)
+    rows = Gram(X, None, order, width, decay, normalize, n_jobs).X
+    return times_factor(as_csr(rows), band_factor(order, rows.columns, width, decay), n_jobs)
+
+
+def times_factor(X: sp.csr_array, factor: sp.csr_array, n_jobs: int | None) -> sp.csr_array:
+    blocks = slices(X.shape[0], 4096)
+    if len(blocks) < 2:
+        return X @ factor
+    return sp.vstack(list(run_blocks(lambda rows: X[rows] @ factor, blocks, n_jobs)), "csr")

@@ -122,12 +122,14 @@ def borrowed_nouns(senses: list[Sense], number: dict[Any, int]) -> list[int]:
         return []
     lemmas += [adjective for lemma in lemmas if lemma.synset().pos() == "r"
                for adjective in lemma.pertainyms()]  # fmt: skip
-    related = [o for lemma in lemmas for o in lemma.pertainyms() + lemma.derivationally_related_forms()]
+    related = [
+        o for lemma in lemmas for o in lemma.pertainyms() + lemma.derivationally_related_forms()
+    ]
     return sorted({number[o.synset()] for o in related if o.synset().pos() == "n"})
 
 
 def is_matched(key: str, name: str, lemmas: dict[str, Any]) -> bool:
-    """Whether running text is searched for a phrase. "a level" or "in use" is mostly an accident."""
+    """Whether texts are searched for a phrase. "a level" or "in use" is mostly an accident."""
     first, *rest = key.split(" ")
     if not rest or first not in FUNCTION_WORDS:
         return True
@@ -136,7 +138,10 @@ def is_matched(key: str, name: str, lemmas: dict[str, Any]) -> bool:
     return any(word not in lemmas and word not in STOP_WORDS for word in rest)
 
 
-def word_tables(wordnet: Any, number: dict[Any, int], fold: np.ndarray) -> Tables:
+def word_tables(
+    wordnet: Any, number: dict[Any, int], fold: np.ndarray, more_words: set[str]
+) -> tuple[Tables, int]:
+    """The tables, and the number of terms."""
     own = own_senses(wordnet, number)
     irregular = irregular_forms(wordnet)
     senses = {name: [s for row in by_pos.values() for s in row] for name, by_pos in own.items()}
@@ -150,11 +155,11 @@ def word_tables(wordnet: Any, number: dict[Any, int], fold: np.ndarray) -> Table
                 senses[form] += [s._replace(inflected=True) for s in row if s.synset not in known]
                 tags[form][name] += sum(sense.tags for sense in row) + 0.5
     counts_as = {form: max(bases, key=bases.__getitem__) for form, bases in tags.items()}
-    counts_as.update({word: counts_as.get(word, word) for word in STOP_WORDS})
+    counts_as.update({word: counts_as.get(word, word) for word in STOP_WORDS | more_words})
     counts_as.update({word: word for word in STOP_WORDS if counts_as[word] not in STOP_WORDS})
 
     # The scanner spells "e-mail" as "e mail", and finds a phrase through each of its starts.
-    starts = set()
+    starts: set[str] = set()
     spelled = sorted(counts_as)
     for name, key in zip(spelled, _scan.fold_words(spelled, fold), strict=True):
         if key and is_matched(key, name, own):
@@ -190,4 +195,4 @@ def word_tables(wordnet: Any, number: dict[Any, int], fold: np.ndarray) -> Table
         "sense_tags": np.array([sense.tags for row in rows for sense in row], np.uint16),
         "sense_inflected": np.array([sense.inflected for row in rows for sense in row]),
         **ragged("borrowed", (borrowed_nouns(row, number) for row in rows)),
-    }
+    }, len(terms)

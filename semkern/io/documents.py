@@ -114,7 +114,7 @@ def read_documents(
             yield from _table_documents(rows, chosen, labelled, label_separator or None, unit)
         elif labelled or delimiter or any(chosen.values()):
             raise ReadError(
-                "plain text has no labels or columns; if this is a table, give --format csv, "
+                "plain text has no labels or columns; if this is a table, give --input-format csv, "
                 "tsv or jsonl"
             )
         elif format == "text":
@@ -134,7 +134,9 @@ def _format(file: Path | None, format: str | None) -> str:
         format = SUFFIXES.get(Path(file.name.lower().removesuffix(".gz")).suffix)
     if format is None or format not in FORMATS:
         cause = f"unknown format {format!r}" if format else "the suffix names no format"
-        raise ReadError(f"{cause}; save it as one of {', '.join(FORMATS)}, or give that --format")
+        raise ReadError(
+            f"{cause}; save it as one of {', '.join(FORMATS)}, or give that --input-format"
+        )
     return format
 
 
@@ -193,7 +195,7 @@ def _column(header: Header, role: str, chosen: dict[str, str | None], needed: bo
     else:
         cause = f"no column {name!r}" if name else f"no {role} column found"
         if role == "text" and len(header) == 1:
-            fix += ", or give --delimiter, or --format lines if there is no header"
+            fix += ", or give --delimiter, or --input-format lines if there is no header"
         elif role == "text":
             fix += ", or add a header if these are data"
     raise ReadError(f"{cause}; the columns are {listing(header) or 'none'}; {fix}")

@@ -155,7 +155,9 @@ def _even_rows(reader: Any, start: int) -> Rows:
             raise ReadError(f"{_too_long(line)}, or close its quote") from None
         if "NUL" in str(error):  # Python 3.10 only
             raise ReadError(f"line {line}: a NUL character; remove it") from None
-        fix = ", or give --format raw-tsv if nothing is quoted" * (reader.dialect.delimiter == "\t")
+        fix = ", or give --input-format raw-tsv if nothing is quoted" * (
+            reader.dialect.delimiter == "\t"
+        )
         raise ReadError(
             f"line {line}: a quote is not closed at the end of its cell; close it and double "
             f"the quotes inside{fix}"
@@ -226,7 +228,7 @@ def read_jsonl(lines: Iterator[str]) -> Rows:
 
 def _not_an_object(line: int, cause: str) -> ReadError:
     return ReadError(
-        f'line {line}: {cause}; write one object a line, like {{"text": "…"}}, or give --format'
+        f'line {line}: {cause}; write one object a line, like {{"text": "…"}}, or give --input-format'
     )
 
 
@@ -252,7 +254,7 @@ def read_xlsx(file: BinaryIO, names: Collection[str], sheet: str | None) -> Rows
     except Exception as error:  # damage surfaces as any error of zipfile, zlib or the XML parser
         raise ReadError(
             "not a readable xlsx workbook; save it again as .xlsx without a password, "
-            "or give --format"
+            "or give --input-format"
         ) from error
 
 
@@ -311,4 +313,6 @@ def read_parquet(file: BinaryIO, names: Collection[str]) -> Rows:
         )
         yield from enumerate(chain.from_iterable(rows), 1)
     except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-        raise ReadError("not a readable Parquet file; write it again, or give --format") from error
+        raise ReadError(
+            "not a readable Parquet file; write it again, or give --input-format"
+        ) from error

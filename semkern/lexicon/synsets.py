@@ -37,8 +37,12 @@ def synset_names(synsets: np.ndarray) -> list[str]:
 def find_synsets(names: Sequence[str]) -> np.ndarray:
     """The synset for each name such as "dog.n.01", or -1."""
     found = np.full(len(names), -1, np.int32)
-    matches = {i: m for i, name in enumerate(names) if "." in name and (m := SYNSET_NAME.fullmatch(name))}
-    parsed = [(m[1], PARTS_OF_SPEECH.index(m[2].replace("s", "a")), int(m[3])) for m in matches.values()]
+    matches = {
+        i: m for i, name in enumerate(names) if "." in name and (m := SYNSET_NAME.fullmatch(name))
+    }
+    parsed = [
+        (m[1], PARTS_OF_SPEECH.index(m[2].replace("s", "a")), int(m[3])) for m in matches.values()
+    ]
     if not parsed:
         return found
     lemmas, tags, numbers = zip(*parsed, strict=True)
@@ -51,16 +55,21 @@ def find_synsets(names: Sequence[str]) -> np.ndarray:
     return found
 
 
-def senses_of(words: Sequence[str]) -> Ragged:
-    """The synsets to measure each word by: its own, and the nouns that an adjective borrows.
+def senses_at(entries: np.ndarray, named: np.ndarray | None = None) -> Ragged:
+    """The synsets to measure each entry by: its own, and the nouns that an adjective borrows.
 
-    A synset's name stands for that sense alone.
+    Where `named` is not -1, that synset stands alone.
     """
-    named = find_synsets(words)
-    rows = np.where(named < 0, sense_rows(bundled_words().find(words)), -1)
+    named = np.full(len(entries), -1, np.int32) if named is None else named
+    rows = np.where(named < 0, sense_rows(entries), -1)
     own, borrowed = ragged("senses").take(rows), ragged("borrowed").take(rows)
     return Ragged.from_pairs(
         np.concatenate([own.rows, borrowed.rows, np.flatnonzero(named >= 0)]),
         np.concatenate([own.values, borrowed.values, named[named >= 0]]),
-        len(words),
+        len(entries),
     )
+
+
+def senses_of(words: Sequence[str]) -> Ragged:
+    """`senses_at` for words, or for synsets' names."""
+    return senses_at(bundled_words().find(words), find_synsets(words))

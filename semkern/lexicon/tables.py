@@ -60,6 +60,16 @@ class Ragged:
         return Ragged(cells.indptr, self.values[cells.values])
 
 
+def look_up(table: np.ndarray, rows: np.ndarray, missing: int = -1) -> np.ndarray:
+    """table[rows], with `missing` where a row is below 0."""
+    return np.where(rows < 0, missing, table[rows] if len(table) else missing).astype(table.dtype)
+
+
+def number_where(mask: np.ndarray) -> np.ndarray:
+    """0, 1, 2, ... where `mask` holds, and -1 elsewhere."""
+    return np.where(mask, np.cumsum(mask) - 1, -1).astype(np.int32)
+
+
 @cache
 def table(name: str) -> np.ndarray:
     array = np.load(DATA / f"{name}.npy")

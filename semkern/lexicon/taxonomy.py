@@ -104,13 +104,17 @@ def ic_from_counts(synsets: np.ndarray, counts: np.ndarray) -> np.ndarray:
     own = 1 + np.bincount(synsets, counts, taxonomy.size)[:verbs]
     labels = taxonomy.labels(each_alone(np.arange(verbs)), None)
     below = np.bincount(labels.nodes, np.repeat(own, np.diff(labels.indptr)))[:verbs]
-    return ic_from_shares(np.concatenate([below[:nouns] / own[:nouns].sum(), below[nouns:] / own[nouns:].sum()]))
+    return ic_from_shares(
+        np.concatenate([below[:nouns] / own[:nouns].sum(), below[nouns:] / own[nouns:].sum()])
+    )
 
 
 def ic_from_nltk(source: Mapping[str, Mapping[int, float]]) -> np.ndarray:
     """A synset with no count gets half its rarest parent's, or half the smallest count if less."""
     taxonomy, parts = bundled_taxonomy(), []
-    for pos, offsets in zip("nv", np.split(table("synset_offset"), taxonomy.pos_ends), strict=False):
+    for pos, offsets in zip(
+        "nv", np.split(table("synset_offset"), taxonomy.pos_ends), strict=False
+    ):
         by_offset = source.get(pos, {})
         seen = [offset for offset, count in by_offset.items() if offset and count]
         if not by_offset.get(0) or not np.isin(seen, offsets).all():

@@ -1,0 +1,82 @@
+"""Sentences, and the grammatical role of each term in them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from ..lexicon.synsets import PARTS_OF_SPEECH
+from .syntax import LinkGrammar, Parse, shared_parser
+
+# After a full stop, unless it ends an initial or a title, or a small letter follows.
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\bSt)[.!?][\"')\]”’]{0,3}\s+(?![\sa-z])|\n[ \t\r]*\n"
+)
+
+COMPLEMENTS = ("object", "clause", "infinitive", "preposition", "adjective", "nothing")
+
+
+class Roles(NamedTuple):
+    """A row for each term: the shares of linkages that give it each part of speech and, as a verb,
+    each kind of complement. A row of zeros says nothing."""
+
+    pos: np.ndarray
+    complements: np.ndarray
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    return list(zip([0, *ends], [*ends, len(text)], strict=True))
+
+
+def sentences(text: str) -> list[str]:
+    return [text[start:stop] for start, stop in sentence_spans(text)]
+
+
+def as_parser(parser: str | LinkGrammar | None) -> LinkGrammar | None:
+    if parser is None or isinstance(parser, LinkGrammar):
+        return parser
+    if parser != "link-grammar":
+        raise ValueError(f'parser must be None, "link-grammar" or a LinkGrammar, not {parser!r}')
+    return shared_parser()
+
+
+def complements_in(parse: Parse) -> dict[int, np.ndarray]:
+    found: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(COMPLEMENTS)))
+    for link in parse.links:
+        kind = link.label + link.subscript[:1]
+        if kind in ("Pv", "Mv"):
+            found[link.right][0] += link.weight  # a passive's subject is the verb's object
+        elif link.label in ("O", "B"):
+            found[link.left if link.label == "O" else link.right][0] += link.weight
+        elif link.label in ("TH", "C", "CV", "QI"):
+            found[link.left][1] += link.weight
+        elif link.label in ("TO", "IV"):
+            found[link.left][2] += link.weight
+        elif kind == "MVp":
+            found[link.left][3] += link.weight
+        elif kind == "Pa":
+            found[link.left][4] += link.weight
+    return found
+
+
+def roles_in(text: str, spans: np.ndarray, parser: LinkGrammar | None) -> Roles:
+    """`spans` has each term's start and stop, in order. A multiword term is left alone."""
+    roles = Roles(np.zeros((len(spans), 4)), np.zeros((len(spans), len(COMPLEMENTS))))
+    if parser is None:
+        return roles
+    row_at = {span: row for row, span in enumerate(map(tuple, spans[:, :2].tolist()))}
+    for start, stop in sentence_spans(text):
+        if text[start:stop].strip() and (parse := parser.parse(text[start:stop])):
+            complements = complements_in(parse)
+            for i, word in enumerate(parse.words):
+                if (row := row_at.get((start + word.start, start + word.end))) is not None:
+                    roles.pos[row] = [word.pos.get(pos, 0) for pos in PARTS_OF_SPEECH]
+                    shares = np.minimum(complements[i], 1)
+                    shares[3] *= 1 - shares[0]  # after an object, a preposition says little
+                    shares[5] = max(word.pos.get("v", 0) - shares.sum(), 0)
+                    roles.complements[row] = shares
+    return roles

@@ -1,0 +1,73 @@
+"""WordNet Domains: their hierarchy, and how strongly each term points to each."""
+
+from functools import cache
+
+import numpy as np
+import scipy.sparse as sp
+
+from .matrices import (
+    background_idf,
+    definition_terms,
+    matrix_of,
+    scale_rows,
+    sense_priors,
+    term_count,
+    unit_rows,
+)
+from .tables import ragged, table
+
+OWN_SENSES = 0.25  # the least share of a term's evidence; the rest is from definitions that use it
+NAMES = 0.6  # places and people set a text's scene more often than they are its subject
+CUES = 0.5
+
+
+@cache
+def bundled_synset_domains() -> sp.csr_array:
+    """Synsets by domains, 1 where a synset has the label."""
+    return matrix_of(ragged("domains"), len(table("domain_names")))
+
+
+@cache
+def subtrees() -> np.ndarray:
+    """[i, j] says whether domain i is j or lies under it."""
+    parents = table("domain_parents")
+    under = np.eye(len(parents), dtype=bool)
+    for domain, ancestor in enumerate(parents):
+        while ancestor >= 0:
+            under[domain, ancestor], ancestor = True, parents[ancestor]
+    under.flags.writeable = False
+    return under
+
+
+def topical_domains() -> np.ndarray:
+    """All but factotum, the label for no subject at all, and its children, such as number."""
+    return ~subtrees()[:, table("domain_names").tolist().index("factotum")]
+
+
+def evidence_of(synset_domains: sp.csr_array) -> sp.csr_array:
+    """Terms by domains: the domains of a term's senses, and of the synsets that it helps define."""
+    labels = scale_rows(
+        unit_rows(synset_domains, 2), np.where(table("synset_is_instance"), NAMES, 1)
+    )
+    users = definition_terms().T.tocsr()
+    uses = np.diff(users.indptr)
+    # With few uses a term's own senses count for more, and all its evidence for less.
+    borrowed, trust = (1 - OWN_SENSES) * uses / (uses + 1), (uses + 1) / (uses + 2)
+    mixing = scale_rows(sense_priors(), trust * (1 - borrowed)) + scale_rows(
+        users, trust * borrowed / np.maximum(uses, 1)
+    )
+    return mixing @ labels
+
+
+@cache
+def term_domains() -> sp.csr_array:
+    """`evidence_of` the bundled labels, with the cue words of scripts/lexicon/cues.txt."""
+    cues = unit_rows(matrix_of(ragged("cues"), term_count()).T)
+    evidence = evidence_of(bundled_synset_domains())
+    return scale_rows(evidence, 1 - CUES * cues.sum(axis=1)) + CUES * cues
+
+
+def background_of(evidence: sp.csr_array) -> np.ndarray:
+    """The mean evidence for each column in general English, kept above 0."""
+    weights = table("term_frequency") ** 0.75 * (background_idf() > 0)
+    return weights @ evidence / weights.sum() + 1e-6

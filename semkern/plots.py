@@ -1,0 +1,186 @@
+"""Pictures. Each function returns a matplotlib Figure, which needs no display."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .distance import neighbour_distances
+from .io.atomic import replacing
+from .ordering import TermOrder, order_terms
+from .pairwise import l2_kernel
+from .text import TermCounter
+
+try:
+    from matplotlib.backend_bases import FigureCanvasBase
+    from matplotlib.figure import Figure
+except ImportError as error:
+    raise ImportError("plots need matplotlib: pip install 'semkern[plot]'") from error
+
+if TYPE_CHECKING:
+    from .estimators.explanation import Explanation
+
+BLUE, ORANGE, GREY = "#2a6fbb", "#d9730d", "#444444"
+
+
+def check_format(path: str | PathLike[str]) -> None:
+    if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+        raise ValueError(f"cannot draw into {path}: name it *.png, *.svg or *.pdf")
+
+
+def save(figure: Figure, path: str | PathLike[str]) -> None:
+    check_format(path)
+    with replacing(path) as temporary:
+        figure.savefig(temporary, dpi=130)
+
+
+def new_axes(width: float, height: float) -> tuple[Figure, Any]:
+    figure = Figure((width, height), layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def plain(label: object) -> str:
+    """Users' words as short, plain text: between dollar signs, matplotlib would read a formula."""
+    text = " ".join(str(label).split())
+    return (text if len(text) <= 40 else text[:39] + "…").replace("$", r"\$")
+
+
+def plot_documents(
+    first: str,
+    second: str,
+    *,
+    order: TermOrder | None = None,
+    width: float = 4,
+    decay: float | None = None,
+    terms: int = 24,
+) -> Figure:
+    """Two texts as functions over the ordered terms, and their product (the paper's Figures 1, 2).
+
+    The order is that of their own terms unless one is given. The picture shows the stretch of
+    `terms` terms where the product is largest.
+    """
+    counts, found = TermCounter().count([first, second])
+    names = found.names.take()
+    order = order_terms(names) if order is None else order
+    at = {term: i for i, term in enumerate(order.terms)}
+    weights = np.zeros((2, len(order)))
+    for name, column in zip(names, counts.toarray().T, strict=True):
+        if name in at:
+            weights[:, at[name]] = column
+    if not weights.any():
+        raise ValueError("neither text has a term to draw")
+    line = TermOrder(order.terms, order.gaps, max_gap=order.max_gap)
+    kernel = l2_kernel(*weights, order=line, width=width, decay=decay)
+    nearby = np.convolve(weights[1], [0.5, 1, 0.5])[1:-1]
+    span = min(terms, len(order))
+    interest = np.convolve(
+        weights[0] * nearby + 1e-3 * weights.sum(axis=0), np.hanning(span + 2)[1:-1], "valid"
+    )
+    shown = np.arange(span) + interest.argmax()
+    x = np.linspace(shown[0] - 1.5, shown[-1] + 1.5, 40 * span + 120)
+    offsets = x[:, None] - shown
+    bumps = np.exp(-(width if decay is None else decay) * offsets**2) * (abs(offsets) < width / 2)
+    f, g = weights[:, shown] @ bumps.T
+    same_stretch = line.places[shown, 1, None] == line.places[shown, 1]
+    product = ((bumps * weights[0, shown]) @ same_stretch * (bumps * weights[1, shown])).sum(axis=1)
+
+    figure, axes = new_axes(max(6, 0.36 * span), 3.8)
+    axes.plot(x, f, ":", color=BLUE, linewidth=2, label="first text")
+    axes.plot(x, g, "--", color=ORANGE, label="second text")
+    axes.fill_between(x, product, facecolor="#bbbbbb", edgecolor=GREY, label="product")
+    axes.set_xticks(shown, [plain(order.terms[i]) for i in shown], rotation=45, ha="right")
+    axes.set(
+        ylabel="term count", ylim=(0, None), title=f"Two texts as functions: kernel = {kernel:.3g}"
+    )
+    figure.legend(loc="outside right upper", frameon=False)
+    return figure
+
+
+def plot_neighbour_distances(
+    order: TermOrder, *, measure: str = "jcn", ic: Mapping[str, Any] | None = None
+) -> Figure:
+    """Distances between neighbours, alphabetically and in `order` (the paper's Figures 3, 4)."""
+    figure, axes = new_axes(7, 3.8)
+    for name, terms, colour in (
+        ("alphabetical", sorted(order.terms), ORANGE),
+        ("semantic", order.terms, BLUE),
+    ):
+        gaps = neighbour_distances(terms, measure=measure, ic=ic)
+        if not len(gaps):
+            raise ValueError("the plot needs two terms that WordNet has")
+        axes.hist(
+            gaps,
+            np.linspace(0, 2, 41),
+            color=colour,
+            alpha=0.65,
+            label=f"{name} order: mean {gaps.mean():.2f}",
+        )
+    axes.set(xlabel=f"{measure} distance to the next term (2 is unrelated)", ylabel="terms")
+    axes.set_title("Neighbours before and after ordering")
+    axes.legend(frameon=False)
+    return figure
+
+
+def bars(names: Sequence[object], values: Sequence[float], title: str, measure: str) -> Figure:
+    figure, axes = new_axes(7, 1.3 + 0.3 * max(len(names), 2))
+    drawn = axes.barh(range(len(names)), values, color=[BLUE if v > 0 else ORANGE for v in values])
+    axes.bar_label(drawn, fmt="%.3f", padding=3, color=GREY)
+    axes.set_yticks(range(len(names)), [plain(name) for name in names])
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.margins(x=0.15)
+    axes.invert_yaxis()
+    axes.set(title=title, xlabel=measure)
+    return figure
+
+
+def plot_domains(ranking: Sequence[tuple[Any, float]], top: int = 12) -> Figure:
+    """A text's domain weights, from `DomainCategorizer.categorize`."""
+    names, weights = [name for name, _ in ranking[:top]], [weight for _, weight in ranking[:top]]
+    return bars(names, weights, "Domains" if ranking else "No evidence for any domain", "weight")
+
+
+def plot_explanation(explanation: Explanation, top: int = 12) -> Figure:
+    """The words that moved a score most, from `SemanticSVC.explain`."""
+    words = explanation.by_term()[:top]
+    title = f"Why {plain(explanation.label)}: score {explanation.score:+.2f}"
+    return bars(
+        [str(word) for word in words],
+        [word.weight for word in words],
+        title,
+        "against  ←  contribution  →  for",
+    )
+
+
+def plot_confusion(truth: Collection[Any], guesses: Collection[Any], top: int = 30) -> Figure:
+    """True against predicted labels. With many classes, the `top` that are most confused."""
+    names, codes = np.unique([*map(str, truth), *map(str, guesses)], return_inverse=True)
+    counts = np.zeros((len(names), len(names)), int)
+    np.add.at(counts, (codes[: len(truth)], codes[len(truth) :]), 1)
+    errors = counts.sum(axis=0) + counts.sum(axis=1) - 2 * counts.diagonal()
+    shown = np.sort(np.argsort(-errors, kind="stable")[:top])
+    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
+    figure, axes = new_axes(4 + 0.33 * len(shown), 3.2 + 0.33 * len(shown))
+    figure.colorbar(
+        axes.imshow(shares, cmap="Blues", vmin=0, vmax=1),
+        label="share of the true class",
+        shrink=0.7,
+    )
+    for i, j in np.argwhere(shares):
+        colour = "white" if shares[i, j] > 0.55 else "black"
+        axes.text(j, i, counts[shown[i], shown[j]], ha="center", va="center", color=colour, size=8)
+    labels = [plain(name) for name in names[shown]]
+    axes.set_xticks(range(len(shown)), labels, rotation=45, ha="right")
+    axes.set_yticks(range(len(shown)), labels)
+    part = f", the {top} most confused of {len(names)} classes" if len(names) > top else ""
+    axes.set(
+        xlabel="predicted",
+        ylabel="true",
+        title=f"Accuracy {counts.trace() / counts.sum():.1%}{part}",
+    )
+    return figure
