@@ -99,6 +99,11 @@ def evidence_scorer(domains: DomainTable, labels: Labels, bundled: bool, parsed:
         has_senses = np.append(has_senses, np.diff(priors.indptr) > 0)
     rows = [scale_rows(block, np.resize(rarity, block.shape[0])) for block in blocks]
     return EvidenceScorer(
-        counter, labels.names, sp.vstack([*rows, unknown], "csr", np.float32), terms, has_senses, extra,
+        counter,
+        labels.names,
+        sp.vstack([*rows, unknown], "csr", np.float32),
+        terms,
+        has_senses,
+        extra,
         background_of(evidence) ** -0.5,
-    )  # fmt: skip
+    )

@@ -171,7 +171,7 @@ def disambiguate(
 
     Parameters
     ----------
-    text_or_words : a text gives a `Sense` for each term but the stop words; a list gives one a word.
+    text_or_words : a text gives a `Sense` for each term but stop words; a list, one a word.
     pos : with a list, each word's part of speech: "n", "v", "a", "r" or None.
     parser : "link-grammar" lets syntax narrow the parts of speech and the senses of verbs.
 

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from .atomic import replacing
-
 Record = dict[str, Any]
 
 # Files beside the class folders. Readers of such folders look only at what is inside the classes.
@@ -96,8 +94,8 @@ def write_collection(
             shutil.rmtree(leftover, ignore_errors=True)
         built.mkdir()
         write_folders(records, built)
-    with replacing(settings_path(built if format == "folders" else output, format)) as temporary:
-        temporary.write_text(json.dumps(summary(), indent=1) + "\n")
+    (work / SETTINGS).write_text(json.dumps(summary(), indent=1) + "\n")
+    (work / SETTINGS).replace(settings_path(built if format == "folders" else output, format))
     if output.is_dir():
         output.rename(old)
     built.replace(output)

@@ -228,7 +228,8 @@ def read_jsonl(lines: Iterator[str]) -> Rows:
 
 def _not_an_object(line: int, cause: str) -> ReadError:
     return ReadError(
-        f'line {line}: {cause}; write one object a line, like {{"text": "…"}}, or give --input-format'
+        f'line {line}: {cause}; write one object a line, like {{"text": "…"}}, '
+        "or give --input-format"
     )
 
 

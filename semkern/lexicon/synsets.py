@@ -37,21 +37,26 @@ def synset_names(synsets: np.ndarray) -> list[str]:
 def find_synsets(names: Sequence[str]) -> np.ndarray:
     """The synset for each name such as "dog.n.01", or -1."""
     found = np.full(len(names), -1, np.int32)
-    matches = {
-        i: m for i, name in enumerate(names) if "." in name and (m := SYNSET_NAME.fullmatch(name))
-    }
-    parsed = [
-        (m[1], PARTS_OF_SPEECH.index(m[2].replace("s", "a")), int(m[3])) for m in matches.values()
-    ]
+    dotted = ((i, SYNSET_NAME.fullmatch(name)) for i, name in enumerate(names) if "." in name)
+    parsed = [(i, *match.groups()) for i, match in dotted if match]
     if not parsed:
         return found
-    lemmas, tags, numbers = zip(*parsed, strict=True)
-    cells = ragged("senses").cells(bundled_words().find(lemmas))
+    at, lemmas, letters, digits = map(np.array, zip(*parsed, strict=True))
+    entries, numbers = bundled_words().find(lemmas.tolist()), digits.astype(int)
+    pos = np.array([PARTS_OF_SPEECH.index(letter.replace("s", "a")) for letter in letters])
+    cells = ragged("senses").cells(entries)
     rows, synsets = cells.rows, table("senses")[cells.values]
-    fitting = (pos_of(synsets) == np.array(tags)[rows]) & ~table("sense_inflected")[cells.values]
+    fitting = (pos_of(synsets) == pos[rows]) & ~table("sense_inflected")[cells.values]
     rows, synsets = rows[fitting], synsets[fitting]
-    chosen = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1 == np.array(numbers)[rows]
-    found[np.array(list(matches))[rows[chosen]]] = synsets[chosen]
+    # Any lemma's n-th sense names a synset, but NLTK's own name wins: it counts satellites apart.
+    counted = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1 == numbers[rows]
+    own = (
+        (table("synset_entry")[synsets] == entries[rows])
+        & (table("synset_pos")[synsets] == letters.astype("S1")[rows])
+        & (table("synset_number")[synsets] == numbers[rows])
+    )
+    for chosen in counted, own:
+        found[at[rows[chosen]]] = synsets[chosen]
     return found
 
 
