@@ -1,7 +1,8 @@
 """The experiments of Wittek and Tan: Tables I and II, with controls, and the neighbour distances.
 
 Every kernel is cosine-normalised and gets the same SVMs (LIBSVM, C = 10, one against the rest on
-Reuters). Nothing is tuned, where the paper shows each kernel's best setting.
+Reuters). Each is scaled to unit variance first, so that one C means the same for all. Nothing is
+tuned, where the paper shows each kernel's best setting.
 """
 
 from collections.abc import Iterator
@@ -69,8 +70,10 @@ def gram_matrices(
 
 
 def classify(K: np.ndarray, K_test: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    C = 10 / (K.diagonal().mean() - K.mean())
+
     def guesses(y: np.ndarray) -> np.ndarray:
-        return SVC(kernel="precomputed", C=10).fit(K, y).predict(K_test)
+        return SVC(kernel="precomputed", C=C).fit(K, y).predict(K_test)
 
     if (Y.sum(axis=1) == 1).all():
         return np.eye(Y.shape[1], dtype=int)[guesses(Y.argmax(axis=1))]
@@ -78,7 +81,7 @@ def classify(K: np.ndarray, K_test: np.ndarray, Y: np.ndarray) -> np.ndarray:
 
 
 def paired_p_value(truth: np.ndarray, a: np.ndarray, b: np.ndarray, rounds: int = 5000) -> float:
-    """Two-sided, for the difference in micro-F1, by swapping the two systems' documents at random."""
+    """Two-sided, for the difference in micro-F1, by swapping documents' answers at random."""
     A, B = (np.column_stack([2 * (g & truth).sum(axis=1), (g + truth).sum(axis=1)]) for g in (a, b))
     swaps = np.random.default_rng(0).random((rounds, len(truth))) < 0.5
     moved = np.vstack([[0, 0], swaps @ (B - A)])

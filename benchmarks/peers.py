@@ -37,7 +37,7 @@ def wordllama() -> Any:
 
 ENCODERS: dict[str, Callable[[list[str]], np.ndarray]] = {
     "WordLlama": lambda texts: wordllama().embed(texts, norm=True, batch_size=1),
-    "MiniLM": lambda texts: minilm().encode(texts, normalize_embeddings=True),
+    "MiniLM": lambda texts: minilm().encode(texts, show_progress_bar=False),
 }
 _encoded: dict[tuple[str, str], np.ndarray] = {}
 

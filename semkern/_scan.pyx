@@ -3,6 +3,8 @@
 A text is first rewritten as folded UTF-8 words with one byte after each: a space where a
 multiword term may continue, and a bar where punctuation or a blank line ends the phrase. Any run
 of words is then a contiguous key, so one hash table finds words, inflections and multiword terms.
+The table is larger than the caches, and a look-up is a chain of three reads, so each link of the
+chain is fetched for several words at once before they are matched.
 Texts are read in place, in whichever width Python stores them.
 """
 
@@ -12,9 +14,15 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from ._strings cimport Strings, index_of, length_at, reserve, string_at
+from ._strings cimport Slot, Strings, hash_of, index_of, length_at, reserve, string_at
 
 import numpy as np
+
+cdef extern from "_dispatch.h" nogil:
+    void prefetch "semkern_prefetch"(const void*)
+
+cdef enum:
+    AHEAD = 32  # words
 
 cpdef enum:
     # Flags of a lexicon entry.
@@ -176,6 +184,7 @@ cdef class Tally:
     cdef int32_t[::1] known  # by lexicon entry: its column plus one
     cdef int64_t size, row_start, columns_capacity, indices_capacity, counts_capacity, key_capacity
     cdef uint8_t* key
+    cdef uint32_t ahead[AHEAD]  # for `fetch`: were it local, GCC would drop the call as useless
 
     def __cinit__(self, int64_t terms):
         self.names = Strings()
@@ -244,7 +253,7 @@ cdef class Scanner:
     def __cinit__(self, Strings entries not None, lemma, flags, fold):
         self.entries, self.lemma, self.flags, self.fold = entries, lemma, flags, fold
         self.terms = lemma.max(initial=-1) + 1
-        if not self.terms <= entries.size == len(lemma) == len(flags):
+        if not 0 < self.terms <= entries.size == len(lemma) == len(flags):
             raise ValueError("the scanner's tables do not fit each other")
 
     cdef inline int32_t match(self, Folded text, int64_t first, int64_t* stop) noexcept nogil:
@@ -264,6 +273,31 @@ cdef class Scanner:
                 return term
             last += 1
 
+    cdef void fetch(self, Tally tally, Folded text, int64_t start, int64_t stop) noexcept nogil:
+        """Bring into the cache what matching these words is likely to read."""
+        cdef const Slot* slots = self.entries.slots
+        cdef const Word* words = text.words + start
+        cdef uint32_t* codes = tally.ahead
+        cdef int64_t i, at, entry, mask = self.entries.mask
+        for i in range(stop - start):
+            codes[i] = hash_of(text.keys + words[i].key, words[i + 1].key - words[i].key - 1)
+            prefetch(slots + (codes[i] & mask))
+        for i in range(stop - start):
+            at = codes[i] & mask
+            while slots[at].hash != codes[i] and slots[at].number:
+                at = (at + 1) & mask
+            codes[i] = entry = max(slots[at].number - 1, 0)
+            prefetch(self.entries.starts + entry)
+            prefetch(&self.lemma[entry])
+            prefetch(&self.flags[entry])
+        for i in range(stop - start):
+            entry = codes[i]
+            prefetch(string_at(self.entries, entry))
+            prefetch(&tally.known[max(self.lemma[entry], 0)])
+            if self.flags[entry] & CONTINUES and start + i + 1 < text.size:
+                at = hash_of(text.keys + words[i].key, words[i + 2].key - words[i].key - 1)
+                prefetch(slots + (at & mask))
+
     cdef inline int32_t column(self, Tally tally, Folded text, int64_t at,
                                int32_t term) except -1 nogil:
         if term < 0:
@@ -278,9 +312,12 @@ cdef class Scanner:
 
     cdef int scan(self, Tally tally, Folded text, uint8_t skip, bint parts,
                   int64_t pairs) except -1 nogil:
-        cdef int64_t word, end, stop, at = 0
+        cdef int64_t word, end, stop, at = 0, fetched = 0
         cdef int32_t term, column, previous = -1
         while at < text.size:
+            if at >= fetched:
+                fetched = min(at + AHEAD, text.size)
+                self.fetch(tally, text, at, fetched)
             stop = text.size
             term = self.match(text, at, &stop)
             if term < 0 or not self.flags[term] & skip:

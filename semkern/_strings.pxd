@@ -1,6 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcpy
 
 
 cdef struct Slot:
@@ -30,20 +30,30 @@ cdef inline int64_t length_at(Strings table, int64_t i) noexcept nogil:
     return table.starts[i + 1] - table.starts[i] - 1
 
 
-cdef inline uint32_t hash_of(const uint8_t* key, int64_t length) noexcept nogil:
-    """Reads whole words, so 8 bytes past the key's end must be readable."""
-    cdef uint64_t word, mask, state = length
+cdef inline uint64_t word_at(const uint8_t* key, int64_t length) noexcept nogil:
+    """The first 8 bytes, or `length` if fewer. So 8 bytes past a key's end must be readable."""
     cdef const uint8_t* masks = <const uint8_t*>b"\xff\xff\xff\xff\xff\xff\xff\xff\0\0\0\0\0\0\0\0"
-    while length > 8:
-        memcpy(&word, key, 8)
-        state = (state ^ word) * 0x9E3779B97F4A7C15ULL
-        state ^= state >> 32
-        key += 8
-        length -= 8
+    cdef uint64_t word, mask
     memcpy(&word, key, 8)
-    memcpy(&mask, masks + 8 - length, 8)
-    state = (state ^ (word & mask)) * 0x9E3779B97F4A7C15ULL
-    return ((state ^ (state >> 32)) * 0x9E3779B97F4A7C15ULL) >> 32
+    memcpy(&mask, masks + 8 - (length if length < 8 else 8), 8)
+    return word & mask
+
+
+cdef inline uint32_t hash_of(const uint8_t* key, int64_t length) noexcept nogil:
+    cdef uint64_t state = length
+    cdef int64_t at
+    for at in range(0, length, 8):
+        state = (state ^ word_at(key + at, length - at)) * 0x9E3779B97F4A7C15ULL
+        state ^= state >> 32
+    return (state * 0x9E3779B97F4A7C15ULL) >> 32
+
+
+cdef inline bint same(const uint8_t* a, const uint8_t* b, int64_t length) noexcept nogil:
+    cdef int64_t at
+    for at in range(0, length, 8):
+        if word_at(a + at, length - at) != word_at(b + at, length - at):
+            return False
+    return True
 
 
 cdef inline Slot* slot_of(
@@ -55,7 +65,7 @@ cdef inline Slot* slot_of(
     while slot.number and not (
         slot.hash == code
         and length_at(table, slot.number - 1) == length
-        and memcmp(string_at(table, slot.number - 1), key, length) == 0
+        and same(string_at(table, slot.number - 1), key, length)
     ):
         at = (at + 1) & table.mask
         slot = table.slots + at

@@ -1,7 +1,7 @@
 """A numbered set of strings, which turns words into integers without Python objects.
 
 The strings lie in one buffer as UTF-8, each closed by the byte 0xFF, which UTF-8 never uses. An
-open-addressing table of (hash, number) pairs, at most two thirds full, finds them.
+open-addressing table of (hash, number) pairs, at most half full, finds them.
 """
 
 cimport cython
@@ -63,7 +63,7 @@ cdef class Strings:
 
     cdef int rehash(self, int64_t strings) except -1 nogil:
         cdef int64_t i, at, capacity = 64
-        while 2 * capacity < 3 * strings:
+        while capacity < 2 * strings:
             capacity *= 2
         cdef Slot* slots = <Slot*>calloc(capacity, sizeof(Slot))
         if slots == NULL:
@@ -92,7 +92,7 @@ cdef class Strings:
         self.size += 1
         self.starts[self.size] = start + length + 1
         slot[0] = Slot(code, self.size)
-        if 3 * self.size > 2 * self.mask:
+        if 2 * self.size > self.mask:
             self.rehash(2 * self.size)
         return self.size - 1
 

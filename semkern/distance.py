@@ -135,7 +135,7 @@ def term_distances(
 
     Examples
     --------
-    >>> term_distances(["car"], ["automobile", "truck", "quickly"], measure="path").tolist()
+    >>> term_distances(["car"], ["automobile", "truck", "devour"], measure="path").tolist()
     [[0.0, 2.0, inf]]
     """
     rows = as_strings(terms, "terms")

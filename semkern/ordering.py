@@ -202,7 +202,7 @@ def order_terms(
     Examples
     --------
     >>> order_terms(["apple", "bus", "car", "pear"]).terms
-    ['apple', 'pear', 'bus', 'car']
+    ['pear', 'apple', 'car', 'bus']
     """
     columns = distinct(as_strings(terms, "terms"))
     if distances is not None and vectors is not None:

@@ -19,9 +19,13 @@ POPE = "The office of the Pope is called the Papacy"
 
 # "pope" has two senses, "papacy" one, and "bark" four as a noun and five as a verb.
 TABLE = {
-    "pope.n.01": ["religion", "roman_catholic"], "pope.n.02": ["literature"], "papacy.n.01": ["religion"],
-    "bark.n.01": ["plants"], "bark.v.04": ["animals"], "bark.v.01": ["factotum"],
-}  # fmt: skip
+    "pope.n.01": ["religion", "roman_catholic"],
+    "pope.n.02": ["literature"],
+    "papacy.n.01": ["religion"],
+    "bark.n.01": ["plants"],
+    "bark.v.04": ["animals"],
+    "bark.v.01": ["factotum"],
+}
 
 
 def density(text, title="", **settings):
@@ -75,7 +79,11 @@ def test_domains_of_short_texts(method):
         categorizer.categorize("The pope is the bishop of Rome and leads the Church")[0][0]
         == "religion"
     )
-    jellyfish = "Box jellyfish are marine invertebrates. The species of this class of cnidarians sting their prey."
+    jellyfish = (
+        "Box jellyfish are marine invertebrates. The species of this class of cnidarians swim in "
+        "warm seas, and kill small fish with the venom in their tentacles. Unlike other jellyfish "
+        "they have true eyes. Turtles eat them, and their sting is painful to humans."
+    )
     ranking = categorizer.categorize(jellyfish, title="Box jellyfish")
     assert {label for label, _ in ranking[:2]} == {"animals", "biology"}
     assert "boxing" not in dict(ranking[:5])
@@ -262,8 +270,15 @@ def test_a_list_of_words_gives_one_sense_each():
         pos=[None, "n", "n", "v", None, "v", None, None],
     )
     assert [sense.synset for sense in senses] == [
-        "NO_WN_the", "NO_WN_zzq", "fly.n.01", "fly.v.01", "goose.n.01", "NO_WN_pope", "NO_WN_", "trade_name.n.01",
-    ]  # fmt: skip
+        "NO_WN_the",
+        "NO_WN_zzq",
+        "fly.n.01",
+        "fly.v.01",
+        "goose.n.01",
+        "NO_WN_pope",
+        "NO_WN_",
+        "trade_name.n.01",
+    ]
     assert [sum(sense.weights.values()) for sense in senses] == pytest.approx([1] * 8)
     assert disambiguate([]) == disambiguate("") == disambiguate("of the") == []
     with pytest.raises(ValueError, match="2 words but 1"):

@@ -114,7 +114,8 @@ def test_evaluate_compares_with_tfidf(folder):
 
 def test_gram_writes_npy(folder, tickets, new_tickets):
     run(
-        "gram tickets.csv -o a.npy --test new.csv --test-output b.npy --kernel l2 --decay 0.5 --degree 2",
+        "gram tickets.csv -o a.npy --test new.csv --test-output b.npy "
+        "--kernel l2 --decay 0.5 --degree 2",
         folder,
     )
     kernel = SemanticKernel("l2", decay=0.5, degree=2)

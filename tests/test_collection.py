@@ -21,7 +21,8 @@ LEADS = [
 
 def dump_text(pages=30):
     def page(title, body):
-        return f"<page><title>{escape(title)}</title><ns>0</ns><revision><text>{escape(body)}</text></revision></page>"
+        revision = f"<revision><text>{escape(body)}</text></revision>"
+        return f"<page><title>{escape(title)}</title><ns>0</ns>{revision}</page>"
 
     bodies = [
         page(f"Page {i}", f"{LEADS[i % 3]} [[Category:Secret]]\n== More ==\nSection {i}.")
@@ -203,12 +204,14 @@ classes = {"health": ["medicine"], "food": ["food"]}
 Labeller(classes).scorer()
 
 def build(name):
-    build_collection(dump, f"{folder}/{name}/out{suffix}", classes=classes, negatives=True, n_jobs=1)
+    output = f"{folder}/{name}/out{suffix}"
+    build_collection(dump, output, classes=classes, negatives=True, n_jobs=1)
 
 def die_at(step):
     def hook(event, arguments):
         nonlocal step
-        if event in ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir") and (step := step - 1) < 0:
+        step -= event in ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir")
+        if step < 0:
             os.kill(os.getpid(), signal.SIGKILL)
     sys.addaudithook(hook)
 

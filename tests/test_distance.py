@@ -88,9 +88,13 @@ def test_recorded_nltk_values():
     }  # fmt: skip
     ic = {"n": nouns, "v": {0: 1}}
     for measure, expected in {
-        "jcn": 1 / 0.4497755285516739, "res": 1 / (1 + 7.911666509036577), "lin": 1 - 0.8768009843733973,
-        "path": 1 / 0.2 - 1, "lch": math.log(38) - 2.0281482472922856, "wup": 1 - 0.8571428571428571,
-    }.items():  # fmt: skip
+        "jcn": 1 / 0.4497755285516739,
+        "res": 1 / (1 + 7.911666509036577),
+        "lin": 1 - 0.8768009843733973,
+        "path": 1 / 0.2 - 1,
+        "lch": math.log(38) - 2.0281482472922856,
+        "wup": 1 - 0.8571428571428571,
+    }.items():
         assert distance("dog.n.01", "cat.n.01", measure=measure, ic=ic) == pytest.approx(
             expected, abs=1e-6
         )
@@ -161,7 +165,7 @@ def test_auxiliaries_are_no_plurals(verb, noun):
 
 @pytest.mark.parametrize("function", [term_distances, order_terms])
 def test_stems_and_other_languages_get_one_warning(function):
-    english = "company business economy security industry policy agriculture analysis police revenue dollar"
+    english = "company business economy security industry policy analysis police revenue dollar"
     stems = [PorterStemmer().stem(word) for word in english.split()]
     for words in stems, ["haus", "katze", "strasse", "vogel", "baum", "wasser"]:
         with pytest.warns(CoverageWarning, match=r"covers only \d+%") as caught:

@@ -175,3 +175,19 @@ def test_labels_come_back_as_they_were_given(y):
 def test_bad_labels_and_weights_are_named(y, weights, message):
     with pytest.raises(ValueError, match=message):
         SemanticSVC().fit(["a car", "a pear"], y, weights)
+
+
+@pytest.mark.parametrize("multilabel", [False, True])
+def test_a_long_job_is_split_among_processes_to_the_same_end(multilabel, tickets, monkeypatch):
+    y = LabelBinarizer().fit_transform(tickets[1]) if multilabel else tickets[1]
+    weights = {1 if multilabel else "food": 5}
+
+    def scores(n_jobs):
+        model = SemanticSVC(class_weight=weights, n_jobs=n_jobs).fit(tickets[0], y)
+        return model.decision_function(tickets[0])
+
+    whole = scores(1)
+    monkeypatch.setattr(solver, "LONG_JOB", 0)
+    monkeypatch.setattr(solver, "CLASS_GROUP", 2)
+    assert_array_equal(scores(2), scores(1))
+    assert_allclose(scores(1), whole, atol=0.05)

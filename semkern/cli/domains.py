@@ -96,11 +96,11 @@ def pages_in(paths: tuple[str, ...], options: Options) -> Iterator[Document]:
 def rankings(labeller: Any, explain: bool, documents: list[Document]) -> list[Row]:
     weights = labeller.transform([d.text for d in documents], [d.title for d in documents])
     rows: list[Row] = []
-    for document, ranking in zip(documents, labeller.rank(weights), strict=True):
+    for document, ranking in zip(documents, labeller.rank(weights, digits=4), strict=True):
         row = {
             "id": document.id,
             "labels": [label for label, _ in ranking],
-            "weights": [round(w, 4) for _, w in ranking],
+            "weights": [weight for _, weight in ranking],
         }
         if explain:
             behind = labeller.explain(document.text, document.title, words=5)

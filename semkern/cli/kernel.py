@@ -9,26 +9,28 @@ from typing import Any
 import click
 
 from ..io.atomic import replacing
-from ..io.documents import Document
 from . import options as shared
 from .options import SOURCE, TARGET, all_documents, check_targets, show, texts_of
 
 
 def write_gram(
-    kernel: Any, documents: list[Document], numbers: dict[str, int], path: Path, client: Any
+    kernel: Any, texts: list[str], is_training: bool, labels: list[int], path: Path, client: Any
 ) -> None:
+    import numpy as np
+
     from .. import cluster
+    from ..arrays import memory_size
     from ..blocks import slices
     from ..io.libsvm import write_libsvm
 
-    texts = texts_of(documents)
-    if is_npy(path):
+    if not is_npy(path):
+        blocks = [texts[rows] for rows in slices(len(texts), 512)]
+        write_libsvm(cluster.run_tasks(client, kernel.transform, blocks, None), labels, path)
+    elif client is None and is_training and 8 * len(texts) ** 2 < memory_size() / 4:
+        with path.open("wb") as file:  # whole, the symmetric matrix takes half the work
+            np.save(file, kernel.gram(kernel.training_))
+    else:
         cluster.gram(client, kernel.transform, texts, path, progress=None)
-        return
-    blocks = cluster.run_tasks(
-        client, kernel.transform, [texts[rows] for rows in slices(len(texts), 512)], None
-    )
-    write_libsvm(blocks, [numbers[d.labels[0]] if d.labels else 0 for d in documents], path)
 
 
 def is_npy(path: Path) -> bool:
@@ -77,9 +79,9 @@ def gram(
     kernel = SemanticKernel(**shared.kernel_settings(options), degree=options["degree"]).fit(texts)
     with shared.cluster_client(options) as client, ExitStack() as both_or_neither:
         for path, documents in jobs.items():
-            write_gram(
-                kernel, documents, numbers, both_or_neither.enter_context(replacing(path)), client
-            )
+            labels = [numbers.get(d.labels[0], 0) if d.labels else 0 for d in documents]
+            temporary = both_or_neither.enter_context(replacing(path))
+            write_gram(kernel, texts_of(documents), path == output, labels, temporary, client)
     show(
         ({"label": label, "number": number} for label, number in numbers.items()), options["format"]
     )

@@ -82,15 +82,17 @@ class Labeller:
         blocks = text_blocks(zip(texts, titles, strict=True), lambda pair: len(pair[0]))
         return np.vstack(list(run_blocks(weigh, blocks, self.n_jobs)))
 
-    def rank(self, weights: np.ndarray) -> list[Ranking]:
+    def rank(self, weights: np.ndarray, digits: int | None = None) -> list[Ranking]:
         """Each row of `transform` as (label, weight) pairs, cut at `top_k` and `threshold`."""
-        labels = self.scorer().labels
-        best = np.argsort(-weights, kind="stable")[:, : self.top_k]
-        rows = zip(best.tolist(), np.take_along_axis(weights, best, 1).tolist(), strict=True)
-        return [
-            [(labels[i], w) for i, w in zip(*row, strict=True) if w > 0 and w >= self.threshold]
-            for row in rows
-        ]
+        best = best_columns(weights, self.top_k)
+        top = np.take_along_axis(weights, best, 1)
+        sizes = self._passing(top).sum(axis=1).tolist()
+        shown = (top if digits is None else top.round(digits)).tolist()
+        rows = zip(self.classes_[best].tolist(), shown, sizes, strict=True)
+        return [list(zip(labels[:n], values, strict=False)) for labels, values, n in rows]
+
+    def _passing(self, weights: np.ndarray) -> np.ndarray:
+        return (weights > 0) & (weights >= self.threshold)
 
     def categorize(self, text: str, title: str = "") -> Ranking:
         """One text's (label, weight) pairs, best first. With no evidence the list is empty."""
@@ -99,15 +101,13 @@ class Labeller:
     def predict(self, X: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
         """Each text's best label, or None. With `multilabel`, an indicator matrix by `classes_`."""
         weights = self.transform(X, titles)
-        passing = (weights > 0) & (weights >= self.threshold)
+        passing = self._passing(weights)
         if not self.multilabel:
             best = np.where(passing.any(axis=1), weights.argmax(axis=1), -1)
             return np.append(self.classes_, np.array([None]))[best]
-        if self.top_k is not None:
-            np.put_along_axis(
-                passing, np.argsort(-weights, kind="stable")[:, self.top_k :], False, 1
-            )
-        return passing.astype(np.int64)
+        chosen = np.zeros(weights.shape, np.int64)
+        np.put_along_axis(chosen, best_columns(weights, self.top_k), 1, axis=1)
+        return chosen * passing
 
     def explain(self, text: str, title: str = "", words: int | None = 10) -> dict[Any, Ranking]:
         """For each label that `categorize` gives, the words behind it, with their parts of it."""
@@ -121,6 +121,17 @@ class Labeller:
                 (names[i], float(weight * column[i] / column.sum())) for i in best if column[i] > 0
             ]
         return found
+
+
+def best_columns(weights: np.ndarray, most: int | None) -> np.ndarray:
+    """Each row's columns by falling weight, with ties in column order."""
+    if most is None or most > min(weights.shape[1], 8):
+        return np.argsort(-weights, kind="stable")[:, :most]
+    left, best = weights.copy(), np.empty((len(weights), most), int)
+    for place in best.T:  # for a few, this beats sorting
+        place[:] = left.argmax(axis=1)
+        left[np.arange(len(left)), place] = -np.inf
+    return best
 
 
 def one_text(text: Any) -> str:

@@ -104,10 +104,10 @@ class Recipe:
         weights = self.labeller.transform([lead or "" for lead in leads], titles)
         outcomes = []
         for item, lead, row, ranking in zip(
-            items, leads, weights, self.labeller.rank(weights), strict=True
+            items, leads, weights, self.labeller.rank(weights, digits=6), strict=True
         ):
             labels = [str(label) for label, _ in ranking]
-            shares = [round(weight, 6) for _, weight in ranking]
+            shares = [weight for _, weight in ranking]
             if not labels and self.negative and lead and row.max() < self.labeller.threshold / 4:
                 labels, shares = [self.negative], [round(1 - row.sum(), 6)]
             if lead is not None and not labels:

@@ -1,16 +1,21 @@
 """Training linear SVMs on explicit features, with scikit-learn's LIBLINEAR."""
 
-from collections.abc import Mapping
-from typing import Any
+import warnings
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
+from joblib import Parallel, delayed
 from sklearn import config_context
 from sklearn.svm import LinearSVC
 
+from ..blocks import worker_count
+
 # A model is (features + 1, scores) weights; the last row is the intercept.
 
-TOLERANCE = 0.1  # LIBLINEAR's own default. scikit-learn's 1e-4 costs 3x and gains nothing.
+TOLERANCE = 0.1  # LIBLINEAR's own default. scikit-learn's 1e-4 takes more passes.
+LONG_JOB = 4e8  # entries times classes: several seconds
+CLASS_GROUP = 16  # in one task of a long job
 
 # An SVM scores the unseen texts of a rare label too low. With several labels a text, a label's
 # scores are raised by up to LENIENCY, and by half of that at RARE training texts.
@@ -22,31 +27,62 @@ CLASS_QUOTA = 0.3  # each class also gets this part of that share of its own tex
 GUESS_WEIGHT = 0.1
 
 
+class Solver(NamedTuple):
+    C: float
+    class_weight: Any
+    n_jobs: int | None = 1
+
+    def run(self, jobs: list[Any], work: float) -> np.ndarray:
+        """In processes if they would pay for their start: LIBLINEAR's threads share one RNG."""
+        n_jobs = worker_count(self.n_jobs) if work > LONG_JOB else 1
+        return np.hstack(Parallel(n_jobs)(jobs))
+
+    def single_label(self, F: sp.csr_array, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Classes are 0, 1, ... and `class_weight` is an array. Two classes get one score."""
+        classes = len(self.class_weight)
+        if F.nnz * classes <= LONG_JOB or classes < 2 * CLASS_GROUP:
+            return solve(F, y, weights, self.C, dict(enumerate(self.class_weight)))
+        groups = np.array_split(np.arange(classes), classes // CLASS_GROUP)
+        return self.run([delayed(self.against_rest)(F, y, weights, g) for g in groups], np.inf)
+
+    def against_rest(
+        self, F: sp.csr_array, y: np.ndarray, weights: np.ndarray, group: np.ndarray
+    ) -> np.ndarray:
+        by_class = {label: self.class_weight[label] for label in group.tolist()}
+        return solve(F, np.where(np.isin(y, group), y, -1), weights, self.C, by_class | {-1: 1})[
+            :, 1:
+        ]
+
+    def multilabel(self, F: sp.csr_array, Y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """An SVM for each column of Y. A dict of class weights is by column, for its positives."""
+        jobs = [delayed(self.one_label)(F, y, weights, label) for label, y in enumerate(Y.T)]
+        return self.run(jobs, F.nnz * len(jobs))
+
+    def one_label(
+        self, F: sp.csr_array, y: np.ndarray, weights: np.ndarray, label: int
+    ) -> np.ndarray:
+        if y.all() or not y.any():
+            return np.append(np.zeros(F.shape[1]), 1 if y.all() else -1)[:, None]
+        share = weights[y].sum() / weights.sum()
+        if self.class_weight == "balanced":
+            return solve(F, y, weights, self.C, {True: (1 - share) / share, False: 1})
+        model = solve(
+            F, y, weights, self.C, {True: (self.class_weight or {}).get(label, 1), False: 1}
+        )
+        model[-1] += LENIENCY * max(1 - 2 * share, 0) * RARE / (RARE + y.sum())
+        return model
+
+
 def solve(
     F: sp.csr_array, y: np.ndarray, weights: np.ndarray, C: float, class_weight: Any
 ) -> np.ndarray:
     svm = LinearSVC(C=C, class_weight=class_weight, dual=True, tol=TOLERANCE, random_state=0)
-    with config_context(assume_finite=True):
+    with config_context(assume_finite=True), warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "The number of unique classes"
+        )  # few labels are the point
         svm.fit(F, y, weights)
     return np.vstack([svm.coef_.T, svm.intercept_])
-
-
-def solve_multilabel(
-    F: sp.csr_array, Y: np.ndarray, weights: np.ndarray, C: float, class_weight: Any
-) -> np.ndarray:
-    """An SVM for each column of Y. A dict of class weights is by column, for the positive texts."""
-    model = np.zeros((F.shape[1] + 1, Y.shape[1]))
-    for label, y in enumerate(Y.T):
-        if y.all() or not y.any():
-            model[-1, label] = 1 if y.all() else -1
-            continue
-        share = weights[y].sum() / weights.sum()
-        boost = class_weight.get(label, 1) if isinstance(class_weight, Mapping) else 1
-        boost = (1 - share) / share if class_weight == "balanced" else boost
-        model[:, label] = solve(F, y, weights, C, {True: boost, False: 1})[:, 0]
-        if class_weight != "balanced":
-            model[-1, label] += LENIENCY * max(1 - 2 * share, 0) * RARE / (RARE + y.sum())
-    return model
 
 
 def both_sides(scores: np.ndarray) -> np.ndarray:
@@ -69,14 +105,12 @@ def surest(scores: np.ndarray, share: float, quota: float) -> np.ndarray:
     return np.flatnonzero(chosen)
 
 
-def self_train(
-    F: sp.csr_array, y: np.ndarray, weights: np.ndarray, C: float, class_weight: Any
-) -> np.ndarray:
+def self_train(solver: Solver, F: sp.csr_array, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Train on the first len(y) rows of F, then also on the surest guesses for the other rows."""
     n = len(y)
     if n == F.shape[0]:
-        return solve(F, y, weights, C, class_weight)
-    model, unlabeled = solve(F[:n], y, weights, C, class_weight), F[n:]
+        return solver.single_label(F, y, weights)
+    model, unlabeled = solver.single_label(F[:n], y, weights), F[n:]
     for share in ROUNDS:
         scores = both_sides(unlabeled @ model[:-1] + model[-1])
         adopted = surest(scores, share, CLASS_QUOTA * share)
@@ -84,7 +118,7 @@ def self_train(
         sizes = 1 + np.bincount(guesses, minlength=scores.shape[1])
         trust = np.minimum(GUESS_WEIGHT * np.sqrt(sizes.mean() / sizes), 1) * weights.mean()
         rows = np.append(np.arange(n), n + adopted)
-        model = solve(
-            F[rows], np.append(y, guesses), np.append(weights, trust[guesses]), C, class_weight
+        model = solver.single_label(
+            F[rows], np.append(y, guesses), np.append(weights, trust[guesses])
         )
     return model

@@ -19,7 +19,7 @@ from ..text import as_strings
 from ..vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
 from .explanation import Explanation, explain, telling_terms
-from .solver import both_sides, self_train, solve_multilabel
+from .solver import Solver, both_sides, self_train
 
 
 @with_kernel_parameters
@@ -81,10 +81,10 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
         del embedding
         if multilabel:
             labelled = features[: len(y)] if extra else features
-            model = solve_multilabel(labelled, y, weights, self.C, self.class_weight)
+            model = Solver(self.C, self.class_weight, self.n_jobs).multilabel(labelled, y, weights)
         else:
             by_class = compute_class_weight(self.class_weight, classes=classes, y=y)
-            model = self_train(features, codes, weights, self.C, dict(enumerate(by_class)))
+            model = self_train(Solver(self.C, by_class, self.n_jobs), features, codes, weights)
         if factor is not None:  # fold the band into the weights, so that predicting never needs it
             model[: factor.shape[0]] = factor @ model[: factor.shape[0]]
 

@@ -1,0 +1,104 @@
+"""Feed a reader mutated input for a while. Anything but a result or a ValueError ends the run."""
+
+import argparse
+import faulthandler
+import io
+import json
+import random
+import resource
+import tempfile
+import time
+import warnings
+import zipfile
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import semkern
+from semkern.io.wikitext import Page
+from semkern.text import TermCounter
+
+PROSE = "New York|the|geese|trade name|U.S.|don't|'s|’|é|ß|ﬃ|北|\u0301|\0|\ud800|😀|-|. |\n|\r\n| "
+MARKUP = (
+    "{{ }} {{{ }}} [[ ]] [ ] {| |} | |- ! == ''' <ref> </ref> <ref/> <!-- --> <nowiki> </nowiki> "
+    "<math> <br> <div </div> > &amp; &#x110000; File: Category: http://a convert| lang| \n * : ( )"
+)
+ODD_VALUES = [None, -1, 0, 2**31, 2**70, 1e308, "", "<f8", "|u1", "<U9", [], {}, ["list", []]]
+
+
+def jumble(rng: random.Random, pieces: list[str]) -> str:
+    """Random pieces and characters, and now and then a long run of them."""
+    top = rng.choice([0x80, 0x100, 0x10000, 0x110000])
+    parts = [
+        rng.choice(pieces) if rng.random() < 0.85 else chr(rng.randrange(top))
+        for _ in range(rng.randrange(60))
+    ]
+    return "".join(parts) + "".join(parts[:4]) * rng.choice([0] * 30 + [50, 3000])
+
+
+def scanner(rng: random.Random) -> None:
+    texts = [jumble(rng, PROSE.split("|")) for _ in range(rng.randrange(9))]
+    counter = TermCounter(stop_words=rng.random() < 0.5, parts=True, pairs=rng.randrange(40))
+    counter.count(texts)[1].names.take()
+    counter.spellings(texts)
+    for text in texts:
+        counter.words.scanner.spans(text)
+
+
+def wikitext(rng: random.Random) -> None:
+    page = Page("Title", jumble(rng, [*MARKUP.split(" "), " ", "word"]))
+    with suppress(ValueError):
+        _ = page.lead, page.text, page.links
+
+
+def mutate(rng: random.Random, document: Any) -> None:
+    """Swap one value somewhere in the JSON for an odd one, or for a neighbour."""
+    keys = list(document) if isinstance(document, dict) else list(range(len(document)))
+    inner = [key for key in keys if isinstance(document[key], list | dict) and document[key]]
+    if inner and rng.random() < 0.9:
+        mutate(rng, document[rng.choice(inner)])
+    else:
+        document[rng.choice(keys)] = rng.choice([*ODD_VALUES, *(document[key] for key in keys)])
+
+
+def model(rng: random.Random) -> None:
+    """The checksums are made right again, so that the damage gets past the zip reader."""
+    with zipfile.ZipFile(rng.choice(sorted(Path("tests/data").glob("*.semkern")))) as archive:
+        members = {name: bytearray(archive.read(name)) for name in archive.namelist()}
+    if rng.random() < 0.5:
+        mutate(rng, document := json.loads(members["model.json"]))
+        members["model.json"] = bytearray(json.dumps(document).encode())
+    elif data := rng.choice(list(members.values())):
+        for _ in range(rng.choice([1, 1, 8])):
+            data[rng.randrange(len(data))] = rng.choice([0, 1, 127, 255, rng.randrange(256)])
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, bytes(data))
+    with tempfile.NamedTemporaryFile() as file, suppress(ValueError):
+        Path(file.name).write_bytes(buffer.getvalue())
+        semkern.load(file.name).predict(["my car and two apples, doctor zzq", "a credit card"])
+
+
+TARGETS: dict[str, Callable[[random.Random], None]] = {
+    f.__name__: f for f in (scanner, wikitext, model)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("--seconds", type=float, default=180)
+    parser.add_argument("--seed", type=int, default=0, help="of the first case")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    seed, slowest, deadline = arguments.seed, 0.0, time.monotonic() + arguments.seconds
+    try:
+        while (started := time.monotonic()) < deadline:
+            faulthandler.dump_traceback_later(60, exit=True)
+            TARGETS[arguments.target](random.Random(seed))
+            seed, slowest = seed + 1, max(slowest, time.monotonic() - started)
+    finally:
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(
+            f"{arguments.target}: reached seed {seed}; slowest {slowest:.2f} s; peak {peak:.0f} MB"
+        )
