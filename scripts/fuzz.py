@@ -24,7 +24,21 @@ MARKUP = (
     "{{ }} {{{ }}} [[ ]] [ ] {| |} | |- ! == ''' <ref> </ref> <ref/> <!-- --> <nowiki> </nowiki> "
     "<math> <br> <div </div> > &amp; &#x110000; File: Category: http://a convert| lang| \n * : ( )"
 )
-ODD_VALUES = [None, -1, 0, 2**31, 2**70, 1e308, "", "<f8", "|u1", "<U9", [], {}, ["list", []]]
+ODD_VALUES: list[Any] = [
+    None,
+    -1,
+    0,
+    2**31,
+    2**70,
+    1e308,
+    "",
+    "<f8",
+    "|u1",
+    "<U9",
+    [],
+    {},
+    ["list", []],
+]
 
 
 def jumble(rng: random.Random, pieces: list[str]) -> str:

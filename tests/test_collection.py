@@ -5,6 +5,7 @@ import subprocess
 import sys
 from xml.sax.saxutils import escape
 
+import pandas as pd
 import pytest
 from sklearn.datasets import load_files
 
@@ -241,3 +242,10 @@ def test_killed_at_any_point_it_resumes_to_the_same_result(suffix, dump, tmp_pat
     folders = list((tmp_path / "runs").iterdir())
     assert len(folders) > 12
     assert all(contents(folder) == contents(tmp_path / "runs/whole") for folder in folders)
+
+
+def test_a_mistyped_file_or_a_table_is_not_taken_for_texts(dump, tmp_path):
+    with pytest.raises(FileNotFoundError, match="typo"):
+        build_collection([str(dump), "typo.xml.bz2"], tmp_path / "out")
+    with pytest.raises(ValueError, match="to_dict"):
+        build_collection(pd.DataFrame({"text": LEADS}), tmp_path / "out")

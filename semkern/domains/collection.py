@@ -9,17 +9,18 @@ from __future__ import annotations
 import json
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike
-from os.path import isfile
 from pathlib import Path
 from typing import Any
 
 from .. import __version__
 from ..io.atomic import replacing
 from ..io.collections import Record, check_output, folder_names, is_complete, write_collection
+from ..io.documents import SUFFIXES
+from ..io.wikipedia import is_dump
 from ..parameters import check_count
 from .labeller import Labeller
 from .staging import Journal, Quota, Recipe, Source, stage
@@ -60,7 +61,7 @@ def build_collection(
     Parameters
     ----------
     source : a MediaWiki dump, any file or folder that the command line reads, a list of such paths
-        (as `pathlib.Path`, or strings that all name files), or an iterable of texts, of
+        (as `pathlib.Path`, or strings that are all file names), or an iterable of texts, of
         (title, text) pairs or of dicts with "text" and perhaps "title" and "id".
     output : a JSON Lines file, or a folder with a subfolder for each class.
     classes : as in `DomainCategorizer`. None uses every domain.
@@ -134,18 +135,23 @@ def stage_alone(recipe: Recipe, task: tuple[Source, Journal]) -> None:
 
 
 def sources_of(source: Any) -> list[Source]:
-    paths = [source] if isinstance(source, str | PathLike) else source
-    if not isinstance(paths, Iterable):
-        raise ValueError(f"source must be a path or documents, not {type(source).__name__}")
-    is_listed = isinstance(paths, list | tuple) and paths and paths is source
-    if paths is not source or (is_listed and all(map(names_file, paths))):
-        return [Path(path).resolve(strict=True) for path in paths]
+    items = [source] if isinstance(source, str | PathLike) else source
+    if hasattr(source, "columns") or isinstance(source, Mapping) or not isinstance(items, Iterable):
+        raise ValueError(
+            f"source must be a path or an iterable of documents, not a {type(source).__name__}; "
+            'for a DataFrame, pass to_dict("records")'
+        )
+    is_listed = isinstance(source, list | tuple) and source and all(map(is_path, source))
+    if is_listed or items is not source:
+        return [Path(path).resolve(strict=True) for path in items]
     return [source]
 
 
-def names_file(item: Any) -> bool:
-    # Unlike Path.is_file, this takes a long text without complaint.
-    return isinstance(item, PathLike) or (isinstance(item, str) and isfile(item))  # noqa: PTH113
+def is_path(item: Any) -> bool:
+    """Told by name, so that a mistyped file is an error and not a text to label."""
+    if not isinstance(item, str) or "\n" in item:
+        return isinstance(item, PathLike)
+    return is_dump(item) or Path(item.lower().removesuffix(".gz")).suffix in SUFFIXES
 
 
 def claim(work: Path, settings: dict[str, Any]) -> None:

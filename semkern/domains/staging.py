@@ -76,6 +76,8 @@ class Recipe:
         labeller = copy.copy(labeller)
         labeller.threshold, labeller.n_jobs = threshold, 1
         labeller.top_k = labeller.top_k if labeller.multilabel else 1
+        if labeller.table is not None:
+            vars(labeller)["scorer_"] = labeller.scorer()  # so that the table is read only once
         labels = [str(label) for label in labeller.classes_]
         if negative in labels:
             raise ValueError(f"negatives are labelled {negative!r}, so no class can have that name")
