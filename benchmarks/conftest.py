@@ -13,8 +13,9 @@ def race(benchmark):
     def run(job, runner, function, work=1, threads=1, rounds=5):
         benchmark.group = f"{job}, {threads} thread{'s' * (threads > 1)}"
         with threadpool_limits(threads):
-            benchmark.pedantic(function, rounds=rounds, warmup_rounds=1)
+            result = benchmark.pedantic(function, rounds=rounds)
         RACES.setdefault(benchmark.group, {})[runner] = benchmark.stats.stats.min / work
+        return result
 
     return run
 

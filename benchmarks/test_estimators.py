@@ -10,7 +10,7 @@ from semkern import DomainCategorizer, SemanticSVC, build_collection
 from .corpora import data_file, domain_classes, rows_of, single_label
 from .peers import ENCODERS, HAS_NEURAL, tfidf
 
-SAMPLE = 200  # texts, for MiniLM
+SAMPLE = 128  # texts, for MiniLM
 
 
 def model_of(runner, threads=1):
@@ -23,6 +23,7 @@ def race_minilm(race, job, texts):
     import torch
 
     torch.set_num_threads(1)
+    ENCODERS["MiniLM"](["load the model"])
     sample = list(texts[:: -(-len(texts) // SAMPLE)])
     race(job, "MiniLM", lambda: ENCODERS["MiniLM"](sample), len(sample) / len(texts), rounds=1)
 

@@ -71,7 +71,7 @@ def test_gram(race, corpus, shape, threads, runner):
         return l2_kernel(A, B, width=4, decay=0.5, n_jobs=threads)
 
     function = ours if runner == "semkern" else PEERS[runner](A, B, G)
-    expected = l2_kernel(A[:20], B, width=4, decay=0.5)
-    np.testing.assert_allclose(function()[:20], expected, atol=1e-4)  # gensim works in float32
     rounds = 1 if runner == "gensim" else 4 if large else 25
-    race(f"l2_kernel, {corpus}, {shape}", runner, function, threads=threads, rounds=rounds)
+    result = race(f"l2_kernel, {corpus}, {shape}", runner, function, threads=threads, rounds=rounds)
+    expected = l2_kernel(A[:20], B, width=4, decay=0.5)
+    np.testing.assert_allclose(result[:20], expected, atol=1e-4)  # gensim works in float32

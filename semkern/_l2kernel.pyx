@@ -181,20 +181,27 @@ cdef class Band:
         cdef uint32_t* starts = &self.tail_starts[0]
         cdef int32_t* offsets = &self.head_offsets[0]
         cdef double* values = &self.head_values[0]
-        cdef const Rank* rank
+        cdef const int32_t* columns = &Y.indices[0] if entries else NULL
+        cdef const double* data = &Y.data[0] if entries else NULL
+        cdef const int32_t* places = &line.places[0, 0] if line.ordered and entries else NULL
+        cdef const Rank* ranks = split.ranks
+        cdef Rank here, following
+        cdef bint has_tail = split.tails
         cdef int32_t k
-        cdef double y
+        cdef double scale
         with nogil:
             # Without branches: every entry is written to both parts, and kept where it belongs.
             for j in range(start, stop):
+                scale = Y.scale[j]
                 for e in range(Y.indptr[j], Y.indptr[j + 1]):
-                    k, y = line.position(Y.indices[e]), Y.data[e] * Y.scale[j]
-                    rank = split.ranks + k
-                    offsets[heads], values[heads] = rank.head * PANEL, y
-                    tail[tails].posting.value, tail[tails].rank = y, rank.tail
-                    tail[tails].posting.row, tail[tails].posting.at = j - start, k
-                    heads += rank[1].head - rank.head
-                    tails += rank[1].tail - rank.tail
+                    k = places[3 * <int64_t>columns[e]] if places else columns[e]
+                    here, following = ranks[k], ranks[k + 1]
+                    offsets[heads], values[heads] = here.head * PANEL, data[e] * scale
+                    heads += following.head - here.head
+                    if has_tail:
+                        tail[tails].posting.value, tail[tails].rank = data[e] * scale, here.tail
+                        tail[tails].posting.row, tail[tails].posting.at = j - start, k
+                        tails += following.tail - here.tail
                 self.head_ends[j - start + 1] = heads
         self.postings = np.empty((tails + 1, sizeof(Posting)), np.uint8)
         cdef Posting* postings = <Posting*>&self.postings[0, 0]

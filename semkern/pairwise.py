@@ -102,7 +102,9 @@ class Gram:
 
     def index(self) -> None:
         m = self.Y.n
-        self.split = _l2kernel.Split(self.line, self.X, HEAD_SHARE, MAX_HEAD * (m > 16))
+        # For one panel of rows, sorting an entry into the tail costs more than it saves.
+        share, most = (HEAD_SHARE, MAX_HEAD) if self.X.n > _l2kernel.PANEL else (0, 4 * MAX_HEAD)
+        self.split = _l2kernel.Split(self.line, self.X, share, most * (m > 16))
         self.bands = list(
             run_blocks(
                 lambda rows: _l2kernel.Band(self.line, self.split, self.Y, rows.start, rows.stop),

@@ -8,13 +8,19 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, nullcontext
+from itertools import repeat, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
+from semkern.blocks import run_on
 from semkern.io.wikitext import Page
+
+CHUNK_BYTES = 1 << 20
 
 # Wikimedia names the parts of a large dump like "pages-articles1.xml-p1p41242.bz2".
 _DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+[\w-]*)?(\.bz2|\.gz)?$", re.IGNORECASE)
@@ -47,9 +53,10 @@ def read_dump(path: str | PathLike[str], skipped: Counter[str] | None = None) ->
     """
     path = Path(path)
     where = "before its first page"
-    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as stream:
+    with closing(_chunks(path)) as chunks:
+        path.open("rb").close()  # a missing file is not a corrupt one
         try:
-            for number, (page, reason) in enumerate(_pages(stream, path), start=1):
+            for number, (page, reason) in enumerate(_pages(chunks, path), start=1):
                 where = f"after page {number:,}, {page.title!r}"
                 if reason is None:
                     yield page
@@ -59,9 +66,28 @@ def read_dump(path: str | PathLike[str], skipped: Counter[str] | None = None) ->
             raise ValueError(f"the dump {path} is cut off or corrupt {where}: {error}") from error
 
 
-def _pages(stream: io.BufferedIOBase, path: Path) -> Iterator[tuple[Page, str | None]]:
+class _Greedy(io.FileIO):
+    """Hands bz2 more than it asks for, so that it works through whole blocks without the GIL."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read(1 << 18)
+
+
+def _chunks(path: Path) -> Generator[bytes, None, None]:
+    """The XML in pieces. Unpacking bz2 is most of the work, so a thread does it a little ahead."""
+    suffix = path.suffix.lower()
+    with (
+        _Greedy(path) if suffix == ".bz2" else path.open("rb") as file,
+        _OPENERS.get(suffix, nullcontext)(file) as stream,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        # Where the file is cut off, `read` would throw away what it had already decompressed.
+        yield from takewhile(bool, run_on(reader, stream.read1, repeat(CHUNK_BYTES), ahead=4))
+
+
+def _pages(chunks: Iterator[bytes], path: Path) -> Iterator[tuple[Page, str | None]]:
     """Yield every page, with the reason to skip it if there is one."""
-    events = _events(stream)
+    events = _events(chunks)
     _, root = next(events)
     name = root.tag.rpartition("}")[2]
     if name != "mediawiki":
@@ -89,10 +115,9 @@ def _pages(stream: io.BufferedIOBase, path: Path) -> Iterator[tuple[Page, str | 
             root.clear()
 
 
-def _events(stream: io.BufferedIOBase) -> Iterator[Any]:
+def _events(chunks: Iterator[bytes]) -> Iterator[Any]:
     parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
-    # Where the file is cut off, `read` would throw away what it had already decompressed.
-    while chunk := stream.read1(1 << 15):
+    for chunk in chunks:
         parser.feed(chunk)
         yield from parser.read_events()
     parser.close()
