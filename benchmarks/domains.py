@@ -83,7 +83,7 @@ def categorizing() -> None:
 
 def parsing() -> None:
     results = []
-    for corpus, step in ("wiki20", 5), ("agnews", 10):
+    for corpus, step in ("wiki20", 10), ("agnews", 20):
         rows = rows_of(corpus)[::step]
         for method, parser in (
             (m, p) for m in ("evidence", "paper") for p in (None, "link-grammar")

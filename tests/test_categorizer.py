@@ -289,3 +289,13 @@ def test_a_sense_depends_only_on_its_window(lexicon_terms):
     words = np.random.default_rng(0).choice(lexicon_terms, 2300).tolist()
     whole, part = disambiguate(words)[2040:2060], disambiguate(words[1900:2200])[140:160]
     assert [sense.weights for sense in whole] == [pytest.approx(sense.weights) for sense in part]
+
+
+@pytest.mark.parametrize(
+    "name", ["Computer Science", "computer-science.", "ＣＯＭＰＵＴＥＲ_science"]
+)
+def test_a_domain_is_found_however_it_is_typed(name):
+    typed, clean = (
+        DomainCategorizer({"it": [n]}).transform(["a disk"]) for n in (name, "computer_science")
+    )
+    assert typed == clean

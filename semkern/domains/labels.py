@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from .._scan import fold_words
 from ..lexicon.domains import bundled_synset_domains, subtrees
 from ..lexicon.synsets import find_synsets
 from ..lexicon.tables import table
@@ -58,6 +59,11 @@ def read_table(path: str | PathLike[str]) -> dict[str, list[str]]:
 
 def domain_key(name: str) -> str:
     return "_".join(name.lower().split())
+
+
+def spelled(names: Sequence[str]) -> list[str]:
+    """As the scanner would, so that "Computer-Science." is the domain and not a seed word."""
+    return fold_words(names, table("fold"))
 
 
 def domain_table(own: Listing | None) -> DomainTable:
@@ -108,10 +114,16 @@ def class_labels(domains: DomainTable, classes: Listing, seeds: Listing) -> Labe
     if not words:
         raise ValueError("classes is empty")
     members = np.zeros((len(domains.names), len(words)), bool)
+    exact, loose = (
+        {name: i for i, name in enumerate(names)}
+        for names in (domains.names, spelled(domains.names))
+    )
     for column, (name, items) in enumerate(classes):
-        for item, term in zip(items, bundled_words().terms(items), strict=True):
-            if domain_key(item) in domains.names:
-                members[:, column] |= domains.under[:, domains.names.index(domain_key(item))]
+        for item, key, term in zip(
+            items, spelled(items), bundled_words().terms(items), strict=True
+        ):
+            if (domain := exact.get(domain_key(item), loose.get(key))) is not None:
+                members[:, column] |= domains.under[:, domain]
             elif term >= 0:
                 words[name].append(item)
             else:
