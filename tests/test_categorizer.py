@@ -1,4 +1,6 @@
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -86,7 +88,7 @@ def test_domains_of_short_texts(method):
     )
     ranking = categorizer.categorize(jellyfish, title="Box jellyfish")
     assert {label for label, _ in ranking[:2]} == {"animals", "biology"}
-    assert "boxing" not in dict(ranking[:5])
+    assert dict(ranking).get("boxing", 0) < dict(ranking)["animals"] / 10
     assert [weight for _, weight in ranking] == sorted(
         (weight for _, weight in ranking), reverse=True
     )
@@ -299,3 +301,15 @@ def test_a_domain_is_found_however_it_is_typed(name):
         DomainCategorizer({"it": [n]}).transform(["a disk"]) for n in (name, "computer_science")
     )
     assert typed == clean
+
+
+def test_weights_do_not_depend_on_what_else_the_process_has_done():
+    code = "import semkern; print(semkern.DomainCategorizer().categorize('a bank by the river'))"
+    first = "import semkern; semkern.disambiguate('bank'); semkern.SemanticKernel('hypernym').fit(['car']);"
+    first += "semkern.DomainCategorizer(method='paper').predict(['a'])"
+    after = "semkern.lexicon.domains.term_domains.cache_clear()"
+    outputs = [
+        subprocess.check_output([sys.executable, "-c", c])
+        for c in (code, f"{first};{after};{code}")
+    ]
+    assert outputs[0] == outputs[1]

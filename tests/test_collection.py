@@ -218,11 +218,11 @@ def die_at(step):
 
 build("whole")
 for step in range(0, 1000, 3):
-    if not os.fork():
+    if not (child := os.fork()):
         die_at(step)
         build(step)
         os._exit(0)
-    status = os.wait()[1]
+    status = os.waitpid(child, 0)[1]
     build(step)
     if not status:
         break

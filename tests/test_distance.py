@@ -74,6 +74,7 @@ def test_the_lexicon_has_nltks_names_and_senses(wordnet, lexicon_terms):
         names = list(
             dict.fromkeys(lemma.synset().name() for lemma in wordnet.lemmas(term.replace(" ", "_")))
         )
+        names = [name for name in names if ".s." not in name]  # NLTK's versions number these apart
         assert synset_names(find_synsets(names)) == names
         assert not term_distances([term], names, measure="path").any()
 

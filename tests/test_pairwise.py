@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import signal
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -284,7 +285,10 @@ def test_a_forked_child_can_use_threads_after_its_parent():
 
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_stops_a_call_before_its_end(n_jobs, monkeypatch):
+def test_ctrl_c_stops_a_call_before_its_end(n_jobs, monkeypatch, request):
+    # A job started in the background inherits an order to ignore the signal.
+    request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     fill, once = _l2kernel.fill_tiles, threading.Lock()
 
     def interrupted(*arguments):

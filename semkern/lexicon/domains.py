@@ -11,6 +11,7 @@ from .matrices import (
     matrix_of,
     scale_rows,
     sense_priors,
+    settled,
     term_count,
     unit_rows,
 )
@@ -64,7 +65,7 @@ def term_domains() -> sp.csr_array:
     """`evidence_of` the bundled labels, with the cue words of scripts/lexicon/cues.txt."""
     cues = unit_rows(matrix_of(ragged("cues"), term_count()).T)
     evidence = evidence_of(bundled_synset_domains())
-    return scale_rows(evidence, 1 - CUES * cues.sum(axis=1)) + CUES * cues
+    return settled(scale_rows(evidence, 1 - CUES * cues.sum(axis=1)) + CUES * cues)
 
 
 def background_of(evidence: sp.csr_array) -> np.ndarray:

@@ -14,14 +14,20 @@ def term_count() -> int:
     return len(table("term_frequency"))
 
 
+def settled(matrix: sp.csr_array) -> sp.csr_array:
+    """Sorted now, as SciPy would do in place later: a shared table must not change with its use."""
+    matrix.sum_duplicates()
+    return matrix
+
+
 def matrix_of(rows: Ragged, width: int, weights: np.ndarray | None = None) -> sp.csr_array:
     data = np.ones(len(rows.values), np.float32) if weights is None else weights.astype(np.float32)
-    return csr(data, rows.values.astype(np.int32), rows.indptr, width)
+    return settled(csr(data, rows.values.astype(np.int32), rows.indptr, width))
 
 
 def scale_rows(matrix: sp.csr_array, factors: np.ndarray) -> sp.csr_array:
     data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
-    return sp.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+    return settled(csr(data, matrix.indices.copy(), matrix.indptr.copy(), matrix.shape[1]))
 
 
 def unit_rows(matrix: sp.csr_array, power: int = 1) -> sp.csr_array:
