@@ -305,8 +305,10 @@ def test_a_domain_is_found_however_it_is_typed(name):
 
 def test_weights_do_not_depend_on_what_else_the_process_has_done():
     code = "import semkern; print(semkern.DomainCategorizer().categorize('a bank by the river'))"
-    first = "import semkern; semkern.disambiguate('bank'); semkern.SemanticKernel('hypernym').fit(['car']);"
-    first += "semkern.DomainCategorizer(method='paper').predict(['a'])"
+    first = "import semkern; semkern.SemanticKernel('hypernym').fit(['car']);"
+    first += (
+        "semkern.disambiguate('bank'); semkern.DomainCategorizer(method='paper').predict(['a'])"
+    )
     after = "semkern.lexicon.domains.term_domains.cache_clear()"
     outputs = [
         subprocess.check_output([sys.executable, "-c", c])

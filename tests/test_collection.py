@@ -211,8 +211,8 @@ def build(name):
 def die_at(step):
     def hook(event, arguments):
         nonlocal step
-        step -= event in ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir")
-        if step < 0:
+        touches_disk = event in ("open", "os.rename", "os.remove", "os.rmdir", "os.mkdir")
+        if touches_disk and (step := step - 1) < 0:
             os.kill(os.getpid(), signal.SIGKILL)
     sys.addaudithook(hook)
 
