@@ -1,4 +1,4 @@
-"""The benchmark corpora, from the folder in SEMKERN_DATA. docs/speed.md gives its layout."""
+"""The benchmark corpora, from the folder in SEMKERN_DATA. docs/data.md gives its layout."""
 
 import gzip
 import json

@@ -33,20 +33,30 @@ def path_kernel(corpus: str, folder: Path) -> Callable[[], Any]:
     return lambda: SemanticKernel("path").fit_transform(texts)
 
 
-def fit_and_predict(size: int, folder: Path) -> Callable[[], Any]:
+def postings(size: int) -> tuple[list[str], np.ndarray]:
     """Each text joins halves of two postings to one newsgroup, so that no two are alike."""
     (X, y), rng = single_label("20news", "train"), np.random.default_rng(0)
     members = {label: X[y == label] for label in np.unique(y)}
     labels = rng.choice(y, size)
     pairs = (rng.choice(members[label], 2) for label in labels)
-    texts = [a[: len(a) // 2] + b[len(b) // 2 :] for a, b in pairs]
+    return [a[: len(a) // 2] + b[len(b) // 2 :] for a, b in pairs], labels
+
+
+def fit_and_predict(size: int, folder: Path) -> Callable[[], Any]:
+    texts, labels = postings(size)
     return lambda: SemanticSVC().fit(texts, labels).predict(texts)
+
+
+def with_unlabeled(size: int, folder: Path) -> Callable[[], Any]:
+    texts, labels = postings(size)
+    return lambda: SemanticSVC().fit(texts[:200], labels[:200], unlabeled=texts[200:])
 
 
 def collect(copies: int, folder: Path) -> Callable[[], Any]:
     xml = bz2.decompress(data_file("wikidump/enwiki-206-pages.xml.bz2").read_bytes())
     head, pages, tail = re.split(rb"(?s)(<page>.*</page>)", xml)
-    (folder / "dump.xml").write_bytes(head + pages * copies + tail)
+    with (folder / "dump.xml").open("wb") as file:
+        file.writelines([head, *[pages] * copies, tail])
     return lambda: build_collection(
         folder / "dump.xml", folder / "out.jsonl", text="lead", n_jobs=1
     )
@@ -71,7 +81,8 @@ def measure(prepare: Callable[[Any, Path], Callable[[], Any]], size: Any) -> lis
 if __name__ == "__main__":
     jobs = [
         (gram, "reuters"), (gram, "20news"), (path_kernel, "reuters"),
-        (fit_and_predict, 20_000), (fit_and_predict, 200_000), (collect, 5), (collect, 50),
+        (fit_and_predict, 20_000), (fit_and_predict, 200_000), (with_unlabeled, 200_000),
+        (collect, 5), (collect, 50),
     ]  # fmt: skip
     rows = []
     for job in jobs:

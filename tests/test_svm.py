@@ -50,6 +50,34 @@ def test_scores_are_a_linear_svms_and_explanations_add_up_to_them(
             )
 
 
+@pytest.mark.parametrize("weights", [None, {"l2": 3, "graph": 1}, {"linear": 99, "domains": 1}])
+def test_many_texts_train_on_the_strong_axes_and_score_as_on_all(
+    weights, lexicon_terms, tickets, new_tickets, monkeypatch
+):
+    rng = np.random.default_rng(0)
+    texts = [f"{text} {rng.choice(lexicon_terms[::50])}" for text in tickets[0] * 40]
+
+    def scores():
+        model = SemanticSVC(weights=weights).fit(texts, tickets[1] * 40)
+        return model.decision_function(new_tickets[0])
+
+    reduced = scores()
+    monkeypatch.setattr(solver, "MAX_AXES", 0)
+    whole = scores()
+    assert 1e-6 < abs(reduced - whole).max() < 0.15
+    assert_array_equal(reduced.argmax(axis=1), whole.argmax(axis=1))
+
+
+@pytest.mark.parametrize(("length", "kept"), [(1, 7), (0.1, 4), (0, 0)])
+def test_the_axes_left_out_hold_little_of_the_kernel(length, kept):
+    rng = np.random.default_rng(0)
+    left, right = (np.linalg.qr(rng.normal(size=(n, 20)))[0] for n in (100, 20))
+    shares = 0.4 * 0.6 ** np.arange(20)  # so 0.6 ** k is left after k axes
+    dense = left * np.sqrt(100 * shares) * length @ right
+    axes = solver.strong_axes(dense)
+    assert_allclose(axes @ axes.T, right[:kept].T @ right[:kept], atol=1e-9)
+
+
 def test_an_explanation_names_the_relative_and_the_domain(model):
     explanation = model.explain("An automobile")
     through = {

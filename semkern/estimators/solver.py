@@ -17,6 +17,9 @@ TOLERANCE = 0.1  # LIBLINEAR's own default. scikit-learn's 1e-4 takes more passe
 LONG_JOB = 4e8  # entries times classes: several seconds
 CLASS_GROUP = 16  # in one task of a long job
 
+FAINT = 0.03  # of a text's squared length, which is 1
+MAX_AXES = 1024  # finding more would cost more than it saves
+
 # An SVM scores the unseen texts of a rare label too low. With several labels a text, a label's
 # scores are raised by up to LENIENCY, and by half of that at RARE training texts.
 LENIENCY, RARE = 0.6, 100
@@ -85,6 +88,18 @@ def solve(
     return np.vstack([svm.coef_.T, svm.intercept_])
 
 
+def strong_axes(dense: np.ndarray) -> np.ndarray | None:
+    """The principal axes of dense features, less the weakest, which together hold FAINT at most.
+
+    Dense features are most of the solver's time and memory. None if the texts are too few to tell.
+    """
+    texts, width = dense.shape
+    if not 0 < width <= min(texts // 4, MAX_AXES):
+        return None
+    squares, axes = np.linalg.eigh(dense.T @ dense / texts)
+    return axes[:, np.cumsum(squares) > min(FAINT, squares.sum() / 5)]
+
+
 def both_sides(scores: np.ndarray) -> np.ndarray:
     """A column for each class, where two classes have only the second's score."""
     return np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
@@ -110,9 +125,9 @@ def self_train(solver: Solver, F: sp.csr_array, y: np.ndarray, weights: np.ndarr
     n = len(y)
     if n == F.shape[0]:
         return solver.single_label(F, y, weights)
-    model, unlabeled = solver.single_label(F[:n], y, weights), F[n:]
+    model = solver.single_label(F[:n], y, weights)
     for share in ROUNDS:
-        scores = both_sides(unlabeled @ model[:-1] + model[-1])
+        scores = both_sides((F @ model[:-1])[n:] + model[-1])
         adopted = surest(scores, share, CLASS_QUOTA * share)
         guesses = scores[adopted].argmax(axis=1)
         sizes = 1 + np.bincount(guesses, minlength=scores.shape[1])

@@ -14,12 +14,12 @@ from sklearn.utils.multiclass import type_of_target
 
 from ..lexicon.tables import Ragged
 from ..parameters import check_amount
-from ..smoothing.blend import split_weights
+from ..smoothing.blend import Embedding, split_weights
 from ..text import as_strings
 from ..vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
 from .explanation import Explanation, explain, telling_terms
-from .solver import Solver, both_sides, self_train
+from .solver import Solver, both_sides, self_train, strong_axes
 
 
 @with_kernel_parameters
@@ -77,6 +77,9 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
         batch = self._fit_kernels(texts, extra)
         embedding = self.blend_.embed(batch)
         factor = self.blend_.factor(embedding.sparse.shape[1])
+        axes = strong_axes(embedding.dense) if self.kernel == "blend" else None
+        if axes is not None:
+            embedding = Embedding(embedding.sparse, embedding.dense @ axes)
         features = self.blend_.features(embedding, factor)
         del embedding
         if multilabel:
@@ -85,8 +88,12 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
         else:
             by_class = compute_class_weight(self.class_weight, classes=classes, y=y)
             model = self_train(Solver(self.C, by_class, self.n_jobs), features, codes, weights)
-        if factor is not None:  # fold the band into the weights, so that predicting never needs it
+        # Fold the band and the axes into the weights, so that predicting needs neither.
+        if factor is not None:
             model[: factor.shape[0]] = factor @ model[: factor.shape[0]]
+        if axes is not None:
+            sparse, dense, intercept = np.split(model, [-1 - axes.shape[1], -1])
+            model = np.vstack([sparse, axes @ dense, intercept])
 
         self.classes_: np.ndarray = classes
         self.weights_: np.ndarray = np.ascontiguousarray(model[:-1])
