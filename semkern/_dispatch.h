@@ -7,8 +7,10 @@
 typedef void (*semkern_loop)(void *);
 
 #if defined(__GNUC__) && !defined(__clang__)
-/* Jamming two entries into one pass turns vector loads into gathers, at half the speed. */
-#define SEMKERN_LOOP __attribute__((optimize("no-loop-unroll-and-jam"))) static void
+/* Jamming two entries into one pass turns vector loads into gathers, at half the speed, and
+ * memset or memcpy in place of a short loop takes its sums out of the registers. */
+#define SEMKERN_LOOP \
+    __attribute__((optimize("no-loop-unroll-and-jam,no-tree-loop-distribute-patterns"))) static void
 #else
 #define SEMKERN_LOOP static void
 #endif

@@ -24,9 +24,11 @@ import numpy as np
 
 cdef extern from "_dispatch.h" nogil:
     """
+    SEMKERN_VARIANTS(semkern_scatter)
     SEMKERN_VARIANTS(semkern_sum_tile)
     """
     ctypedef void (*semkern_loop)(void*) noexcept nogil
+    const semkern_loop* scatter_variants "semkern_scatter_variants"
     const semkern_loop* sum_tile_variants "semkern_sum_tile_variants"
     void prefetch "semkern_prefetch"(const void*)
 
@@ -218,10 +220,7 @@ cdef class Band:
 
 cdef struct Query:  # an entry of X, and the tail ranks in its window
     double value
-    int32_t row, at, start, stop
-
-
-cdef double zeros[PANEL]  # copied, since a loop that stores 0 becomes a slow call to memset
+    int32_t at, start, stop
 
 
 cdef struct Tile:
@@ -229,48 +228,93 @@ cdef struct Tile:
     const int64_t* ends
     const int32_t* offsets
     const double* values
+    const Query* queries
+    const int64_t* query_ends
+    const uint32_t* starts
+    const Posting* postings
+    const double* g
     double* scattered
     double* out
     double* mirror
     int64_t rows, columns, scattered_stride, stride
 
 
+cdef inline void scatter "semkern_scatter"(void* job) noexcept nogil:
+    """The tail's products, into the scratch rows."""
+    cdef Tile tile = (<Tile*>job)[0]
+    cdef const Query* queries = tile.queries
+    cdef const Posting* posting
+    cdef const Posting* end
+    cdef double* row
+    cdef double x
+    cdef int64_t i, q, k, at, count = tile.query_ends[tile.rows]
+    for i in range(tile.rows):
+        row = tile.scattered + i * tile.scattered_stride
+        memset(row, 0, tile.scattered_stride * sizeof(double))  # which also brings it into L1
+        for q in range(tile.query_ends[i], tile.query_ends[i + 1]):
+            if q + 12 < count:
+                prefetch(tile.starts + queries[q + 12].start)
+                posting = tile.postings + tile.starts[queries[q + 4].start]
+                end = tile.postings + tile.starts[queries[q + 4].stop]
+                for k in range(12):
+                    prefetch(<void*>min(<size_t>posting + 64 * k, <size_t>end))
+            x, at = queries[q].value, queries[q].at
+            posting = tile.postings + tile.starts[queries[q].start]
+            end = tile.postings + tile.starts[queries[q].stop]
+            while posting < end:
+                row[posting.row] += x * tile.g[<int16_t>(posting.at - at)] * posting.value
+                posting += 1
+
+
 cdef inline void sum_tile "semkern_sum_tile"(void* job) noexcept nogil:
-    """Add the head's products to the scattered tail, write the cells, and clear the scratch."""
+    """Add the head's products to the scattered tail, and write the cells."""
     cdef Tile tile = (<Tile*>job)[0]
     cdef double sums[PANEL]
     cdef double cells[GROUP][PANEL]
+    cdef double turned[PANEL][GROUP]
     cdef const double* row
-    cdef double* scattered
     cdef double* out
     cdef double y
     cdef int64_t i, j, e, first = 0, group
+    memset(cells, 0, sizeof(cells))
     while first < tile.columns:
         group = min(<int64_t>GROUP, tile.columns - first)
         for j in range(group):
-            # The output is far from any cache, so ask for it a group ahead.
+            # The output is far from any cache, so ask for it, and the scratch, a group ahead.
             for i in range(PANEL // GROUP):
-                prefetch(tile.out + (j * (PANEL // GROUP) + i) * tile.stride + first + 2 * GROUP)
+                e = j * (PANEL // GROUP) + i
+                prefetch(tile.out + e * tile.stride + first + 2 * GROUP)
+                prefetch(tile.scattered + e * tile.scattered_stride + first + GROUP)
             if tile.mirror:
                 for i in range(PANEL // GROUP + 1):
                     prefetch(tile.mirror + (first + j + GROUP) * tile.stride + i * GROUP)
             for i in range(PANEL):
-                sums[i] = zeros[i]
+                sums[i] = 0
             for e in range(tile.ends[first + j], tile.ends[first + j + 1]):
                 row, y = tile.panel + tile.offsets[e], tile.values[e]
                 for i in range(PANEL):
                     sums[i] += y * row[i]
             for i in range(PANEL):
                 cells[j][i] = sums[i]
+        # Loops of a fixed length become vector shuffles. Spare cells are turned, but not written.
+        for i in range(PANEL):
+            for j in range(GROUP):
+                turned[i][j] = cells[j][i]
         for i in range(tile.rows):
-            scattered = tile.scattered + i * tile.scattered_stride + first
+            row = tile.scattered + i * tile.scattered_stride + first
             out = tile.out + i * tile.stride + first
-            for j in range(group):
-                y = cells[j][i] + scattered[j]
-                cells[j][i] = y
-                out[j] = y
-                scattered[j] = 0
+            for j in range(GROUP):
+                turned[i][j] += row[j]
+            if group == GROUP:
+                for j in range(GROUP):
+                    out[j] = turned[i][j]
+            else:
+                for j in range(group):
+                    out[j] = turned[i][j]
         if tile.mirror:
+            for i in range(PANEL):
+                for j in range(GROUP):
+                    cells[j][i] = turned[i][j]
             for j in range(group):
                 out = tile.mirror + (first + j) * tile.stride
                 for i in range(tile.rows):
@@ -278,8 +322,8 @@ cdef inline void sum_tile "semkern_sum_tile"(void* job) noexcept nogil:
         first += GROUP
 
 
-cdef int64_t load_panel(Line line, Split split, Rows X, int64_t start, int64_t stop, double* panel,
-                        Query* queries) noexcept nogil:
+cdef void load_panel(Line line, Split split, Rows X, int64_t start, int64_t stop, double* panel,
+                     Query* queries, int64_t* ends) noexcept nogil:
     """Smooth rows of X into the panel, and list their entries that reach the tail."""
     cdef int64_t i, e, h, count = 0
     cdef Window window
@@ -292,34 +336,9 @@ cdef int64_t load_panel(Line line, Split split, Rows X, int64_t start, int64_t s
             low, high = split.ranks[window.start], split.ranks[window.stop]
             for h in range(low.head, high.head):
                 panel[h * PANEL + i - start] += x * line.g[split.head_positions[h] - window.at]
-            queries[count] = Query(x, i - start, window.at, low.tail, high.tail)
+            queries[count] = Query(x, window.at, low.tail, high.tail)
             count += low.tail < high.tail
-    return count
-
-
-cdef void scatter(Line line, Band band, const Query* queries, int64_t count, double* scattered,
-                  int64_t stride) noexcept nogil:
-    cdef const uint32_t* starts = &band.tail_starts[0]
-    cdef const Posting* postings = <Posting*>&band.postings[0, 0]
-    cdef const Posting* posting
-    cdef const Posting* end
-    cdef const double* g = line.g
-    cdef double* row
-    cdef double x
-    cdef int64_t q, k, at
-    for q in range(count):
-        if q + 12 < count:
-            prefetch(starts + queries[q + 12].start)
-            posting = postings + starts[queries[q + 4].start]
-            end = postings + starts[queries[q + 4].stop]
-            for k in range(12):
-                prefetch(<void*>min(<size_t>posting + 64 * k, <size_t>end))
-        x, at = queries[q].value, queries[q].at
-        row = scattered + queries[q].row * stride
-        posting, end = postings + starts[queries[q].start], postings + starts[queries[q].stop]
-        while posting < end:
-            row[posting.row] += x * g[<int16_t>(posting.at - at)] * posting.value
-            posting += 1
+        ends[i - start + 1] = count
 
 
 def fill_tiles(Line line, Split split, list bands, Rows X, int64_t start, int64_t stop,
@@ -331,20 +350,23 @@ def fill_tiles(Line line, Split split, list bands, Rows X, int64_t start, int64_
     """
     cdef Band band = bands[0]
     cdef Tile tile
-    cdef int64_t i, j, count, last, first = start, longest = 0
+    cdef int64_t i, j, last, first = start, longest = 0
     for i in range(start, stop):
         longest = max(longest, X.indptr[min(i + PANEL, stop)] - X.indptr[i])
     tile.scattered_stride = (band.stop - band.start) // 16 * 16 + 24  # never a cache's own period
-    cdef double[::1] scattered = np.zeros(min(stop - start, PANEL) * tile.scattered_stride)
+    cdef double[::1] scattered = np.empty(min(stop - start, PANEL) * tile.scattered_stride)
     cdef double[::1] memory = np.empty(split.heads * PANEL + 8)
     cdef double[:, ::1] listed = np.empty((longest + 1, sizeof(Query) // 8))
     cdef double* panel = &memory[(0 - <uint64_t>&memory[0]) % 64 // 8]
     cdef Query* queries = <Query*>&listed[0, 0]
+    cdef int64_t query_ends[PANEL + 1]
+    query_ends[0] = 0
     tile.panel, tile.scattered, tile.stride = panel, &scattered[0], out.strides[0] // 8
+    tile.queries, tile.query_ends, tile.g = queries, query_ends, line.g
     while first < stop:
         last = min(first + PANEL, stop)
         with nogil:
-            count = load_panel(line, split, X, first, last, panel, queries)
+            load_panel(line, split, X, first, last, panel, queries, query_ends)
         for band in bands:
             tile.rows = last - first
             tile.columns = (min(band.stop, last) if mirror else band.stop) - band.start
@@ -352,13 +374,12 @@ def fill_tiles(Line line, Split split, list bands, Rows X, int64_t start, int64_
                 break
             tile.ends, tile.offsets = &band.head_ends[0], &band.head_offsets[0]
             tile.values = &band.head_values[0]
+            tile.starts, tile.postings = &band.tail_starts[0], <Posting*>&band.postings[0, 0]
             tile.out = &out[first if mirror else first - start, band.start]
             tile.mirror = &out[band.start, first] if mirror else NULL
             with nogil:
-                scatter(line, band, queries, count, tile.scattered, tile.scattered_stride)
+                scatter_variants[variant](&tile)
                 sum_tile_variants[variant](&tile)
-                if tile.columns < band.stop - band.start:  # scattered past the diagonal
-                    memset(tile.scattered, 0, scattered.shape[0] * sizeof(double))
         if mirror:  # both halves of the diagonal square were computed: make them one to the bit
             for i in range(first, last):
                 for j in range(first, i):

@@ -22,7 +22,7 @@ MAX_WIDTH = 4096
 # Tuning. _l2kernel.pyx explains head, tail and bands.
 HEAD_SHARE = 0.12  # from this share of rows, a vector sum over all beats scattering to some
 MAX_HEAD = 4096  # positions: a 1 MB panel
-BAND_ROWS = 3072
+BAND_ROWS = 2048
 MAX_BANDS = 16  # each has an index as long as the vocabulary
 INDEX_COST = 3  # in direct products, for each entry and column
 BLOCK_CELLS = 2**20  # the work of one task, and so the wait after Ctrl-C
