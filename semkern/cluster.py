@@ -102,7 +102,7 @@ def gram(
     """
     X = X if getattr(X, "ndim", 1) == 2 else as_strings(X)
     n, m = X.shape[0] if hasattr(X, "shape") else len(X), kernel(X[:0]).shape[1]
-    with replacing(path) as temporary:
+    with replacing(path, sync=False) as temporary:
         if 8 * n * m > (free := shutil.disk_usage(temporary.parent).free):
             raise OSError(
                 f"a {n:,} x {m:,} matrix needs {8e-9 * n * m:,.1f} GB; "

@@ -80,7 +80,7 @@ def gram(
     with shared.cluster_client(options) as client, ExitStack() as both_or_neither:
         for path, documents in jobs.items():
             labels = [numbers.get(d.labels[0], 0) if d.labels else 0 for d in documents]
-            temporary = both_or_neither.enter_context(replacing(path))
+            temporary = both_or_neither.enter_context(replacing(path, sync=False))
             write_gram(kernel, texts_of(documents), path == output, labels, temporary, client)
     show(
         ({"label": label, "number": number} for label, number in numbers.items()), options["format"]

@@ -9,8 +9,11 @@ from pathlib import Path
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Give a temporary path to write to, which takes the place of `path` if all goes well."""
+def replacing(path: str | os.PathLike[str], sync: bool = True) -> Iterator[Path]:
+    """Give a temporary path to write to, which takes the place of `path` if all goes well.
+
+    `sync` waits for the disk, in case of a power cut. A Gram matrix is quicker to compute again.
+    """
     if Path(path).is_dir():
         raise IsADirectoryError(f"{path} is a folder; give the name of a file")
     if Path(path).exists() and not Path(path).is_file():  # a device or a pipe cannot be replaced
@@ -25,8 +28,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
+        if sync:
+            with temporary.open("rb+") as written:
+                os.fsync(written.fileno())
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)

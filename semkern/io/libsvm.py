@@ -23,7 +23,7 @@ def write_libsvm(
     blocks: Iterable[np.ndarray], labels: Sequence[int], path: str | PathLike[str]
 ) -> None:
     """Write a Gram matrix, given as blocks of rows. Column 0 numbers the rows from 1."""
-    with replacing(path) as temporary, temporary.open("wb") as file:
+    with replacing(path, sync=False) as temporary, temporary.open("wb") as file:
         template = b""
         for number, (label, row) in enumerate(
             zip(labels, chain.from_iterable(blocks), strict=True), 1
