@@ -1,9 +1,23 @@
 """Races: semkern and its peers do the same job in one run, and the summary gives the ratios."""
 
+import os
+from contextlib import contextmanager
+
 import pytest
 from threadpoolctl import threadpool_limits
 
 RACES = {}
+
+
+@contextmanager
+def cores(count):
+    """Linux only. A helper thread, such as the one that unpacks a dump, gets no extra core."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 @pytest.fixture
@@ -12,7 +26,7 @@ def race(benchmark):
 
     def run(job, runner, function, work=1, threads=1, rounds=5):
         benchmark.group = f"{job}, {threads} thread{'s' * (threads > 1)}"
-        with threadpool_limits(threads):
+        with threadpool_limits(threads), cores(threads):
             result = benchmark.pedantic(function, rounds=rounds)
         RACES.setdefault(benchmark.group, {})[runner] = benchmark.stats.stats.min / work
         return result

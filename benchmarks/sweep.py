@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,10 @@ import scipy.sparse as sp
 
 import semkern
 from semkern.cli import semkern as command_line
+from semkern.estimators.evaluation import compare, cross_validation
 from semkern.lexicon.matrices import term_count
 from semkern.lexicon.words import bundled_words
+from semkern.text import TermCounter
 
 from .corpora import print_table, rows_of, single_label
 
@@ -132,6 +135,14 @@ def commands(folder: Path) -> None:
         categorizer = semkern.DomainCategorizer(top_k=5)
         write(categorizer.rank(categorizer.transform(read()[0])))
 
+    def evaluate() -> None:
+        X, y = read()
+        compare(semkern.SemanticSVC(), X, np.array(y), cross_validation(np.array(y), 2), None)
+
+    def order() -> None:
+        ordered = semkern.order_terms(TermCounter().count(read()[0])[1].names.take())
+        write(zip(ordered.terms, ordered.gaps.tolist(), strict=False))
+
     pairs = {
         "train {0}/data.jsonl -o {0}/model": lambda: (
             semkern.SemanticSVC().fit(*read()).save(folder / "model")
@@ -139,6 +150,8 @@ def commands(folder: Path) -> None:
         "predict {0}/model {0}/data.jsonl": lambda: write(
             semkern.load(folder / "model").predict(read()[0])
         ),
+        "evaluate {0}/data.jsonl --folds 2": evaluate,
+        "order {0}/data.jsonl": order,
         "categorize {0}/data.jsonl": categorize,
         "gram {0}/data.jsonl -o {0}/gram.npy": lambda: np.save(
             folder / "gram.npy", semkern.SemanticKernel().fit_transform(read()[0])
@@ -147,6 +160,15 @@ def commands(folder: Path) -> None:
             folder / "data.jsonl", folder / "pages.jsonl"
         ),
     }
+
+    def afresh(call: Callable[[], Any]) -> float:
+        (folder / "gram.npy").unlink(missing_ok=True)  # or the disk's speed is what gets timed
+        return timeit(call, number=1)
+
+    def ratio(line: str) -> float:
+        rounds = [(afresh(lambda: run(line)), afresh(pairs[line])) for _ in range(5)]
+        return float(np.divide(*np.min(rounds, axis=0)))
+
     corpora, ratios = ("agnews", "reuters"), []
     for corpus in corpora:
         rows = (
@@ -154,7 +176,7 @@ def commands(folder: Path) -> None:
             for text, label in zip(*single_label(corpus, "train"), strict=True)
         )
         (folder / "data.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-        ratios.append([seconds(run, line) / seconds(call) for line, call in pairs.items()])
+        ratios.append(list(map(ratio, pairs)))
     rows = [
         [line.split()[0], *row] for line, row in zip(pairs, zip(*ratios, strict=True), strict=True)
     ]
