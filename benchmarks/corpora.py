@@ -1,8 +1,10 @@
 """The benchmark corpora, from the folder in SEMKERN_DATA. docs/data.md gives its layout."""
 
+import bz2
 import gzip
 import json
 import os
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -65,6 +67,13 @@ def single_label(corpus: str, split: str) -> tuple[np.ndarray, np.ndarray]:
     return texts[[len(row) == 1 for row in labels]], np.array(
         [row[0] for row in labels if len(row) == 1]
     )
+
+
+def repeated_dump(copies: int) -> bytes:
+    """The XML of the sample dump, with its pages so many times over."""
+    xml = bz2.decompress(data_file("wikidump/enwiki-206-pages.xml.bz2").read_bytes())
+    head, pages, tail = re.split(rb"(?s)(<page>.*</page>)", xml)
+    return head + pages * copies + tail
 
 
 def domain_classes(corpus: str) -> dict[str, list[str]]:

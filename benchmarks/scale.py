@@ -1,7 +1,5 @@
 """Time and peak memory as the input grows. Each job runs in a process of its own. Linux only."""
 
-import bz2
-import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -15,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from semkern import SemanticKernel, SemanticSVC, build_collection, l2_kernel
 
-from .corpora import data_file, print_table, single_label, split_of
+from .corpora import print_table, repeated_dump, single_label, split_of
 
 
 def megabytes(field: str) -> float:
@@ -53,10 +51,7 @@ def with_unlabeled(size: int, folder: Path) -> Callable[[], Any]:
 
 
 def collect(copies: int, folder: Path) -> Callable[[], Any]:
-    xml = bz2.decompress(data_file("wikidump/enwiki-206-pages.xml.bz2").read_bytes())
-    head, pages, tail = re.split(rb"(?s)(<page>.*</page>)", xml)
-    with (folder / "dump.xml").open("wb") as file:
-        file.writelines([head, *[pages] * copies, tail])
+    (folder / "dump.xml").write_bytes(repeated_dump(copies))
     return lambda: build_collection(
         folder / "dump.xml", folder / "out.jsonl", text="lead", n_jobs=1
     )

@@ -7,7 +7,7 @@ import pytest
 
 from semkern import DomainCategorizer, SemanticSVC, build_collection
 
-from .corpora import data_file, domain_classes, rows_of, single_label
+from .corpora import domain_classes, repeated_dump, rows_of, single_label
 from .peers import ENCODERS, HAS_NEURAL, tfidf
 
 SAMPLE = 128  # texts, for MiniLM
@@ -56,11 +56,17 @@ def test_categorize(race, runner):
         race("categorize, wiki20", runner, lambda: model.predict(texts), rounds=10)
 
 
+@pytest.fixture(scope="module", params=[1, 10], ids="{} times over".format)
+def dump(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("dump") / f"sample-x{request.param}.xml.bz2"
+    path.write_bytes(bz2.compress(repeated_dump(request.param)))
+    return path
+
+
 @pytest.mark.parametrize("runner", ["semkern", "gensim"])
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("text", ["lead", "full"])
-def test_collect(race, tmp_path, text, threads, runner):
-    dump = data_file("wikidump/enwiki-206-pages.xml.bz2")
+def test_collect(race, tmp_path, dump, text, threads, runner):
     wiki = pytest.importorskip("gensim.corpora.wikicorpus")
 
     def ours():
@@ -72,10 +78,11 @@ def test_collect(race, tmp_path, text, threads, runner):
             return list((pool.imap if threads > 1 else map)(wiki.filter_wiki, pages))
 
     race(
-        f"dump to collection, {text}",
+        f"{dump.name} to collection, {text}",
         runner,
         ours if runner == "semkern" else theirs,
         threads=threads,
+        rounds=3,
     )
 
 
