@@ -26,12 +26,12 @@ from .corpora import print_table, rows_of, single_label
 CYRILLIC = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхийклмнопщрстувшжыз")
 
 
-def seconds(function: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+def seconds(function: Callable[[Any], Any], argument: Any) -> float:
     """The best of as many calls as fit in half a second, and of two if they are quick."""
     times: list[float] = []
     while sum(times) < 0.5 or (len(times) < 2 and times[0] < 3):
         started = time.perf_counter()
-        function(*arguments, **options)
+        function(argument)
         times.append(time.perf_counter() - started)
     return min(times)
 

@@ -305,7 +305,7 @@ cdef inline void sum_tile "semkern_sum_tile"(void* job) noexcept nogil:
             out = tile.out + i * tile.stride + first
             for j in range(GROUP):
                 turned[i][j] += row[j]
-            if group == GROUP:
+            if group == GROUP:  # the same copy, at a length that the compiler knows
                 for j in range(GROUP):
                     out[j] = turned[i][j]
             else:
