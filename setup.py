@@ -14,14 +14,14 @@ OPTIMIZE = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=fast
 
 extensions = [
     Extension(
-        f"semkern.{source.stem}",
+        ".".join(source.with_suffix("").parts),
         [source.as_posix()],
-        include_dirs=["semkern"],
-        depends=["semkern/_dispatch.h"],
+        include_dirs=["semkern/core"],
+        depends=["semkern/core/_dispatch.h"],
         extra_compile_args=OPTIMIZE + SANITIZE,
         extra_link_args=SANITIZE,
     )
-    for source in sorted(Path("semkern").glob("*.pyx"))
+    for source in sorted(Path("semkern").rglob("*.pyx"))
 ]
 directives = {
     "language_level": 3,

@@ -14,9 +14,9 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import SVC
 
 from semkern import SemanticKernel, TermOrder, l2_kernel, order_terms
-from semkern.blocks import run_blocks
-from semkern.distance import neighbour_distances
-from semkern.text import TermCounter
+from semkern.core.blocks import run_blocks
+from semkern.l2.distance import neighbour_distances
+from semkern.text.counts import TermCounter
 
 from .corpora import print_table, split_of
 

@@ -19,7 +19,7 @@ from semkern.cli import semkern as command_line
 from semkern.estimators.evaluation import compare, cross_validation
 from semkern.lexicon.matrices import term_count
 from semkern.lexicon.words import bundled_words
-from semkern.text import TermCounter
+from semkern.text.counts import TermCounter
 
 from .corpora import print_table, rows_of, single_label
 

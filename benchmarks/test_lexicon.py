@@ -10,7 +10,7 @@ from semkern import order_terms, term_distances
 from semkern.lexicon import tables, words
 from semkern.lexicon.matrices import term_count
 from semkern.lexicon.synsets import senses_of
-from semkern.text import TermCounter
+from semkern.text.counts import TermCounter
 
 from .corpora import split_of
 

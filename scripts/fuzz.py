@@ -17,7 +17,7 @@ from typing import Any
 
 import semkern
 from semkern.io.wikitext import Page
-from semkern.text import TermCounter
+from semkern.text.counts import TermCounter
 
 PROSE = "New York|the|geese|trade name|U.S.|don't|'s|’|é|ß|ﬃ|北|\u0301|\0|\ud800|😀|-|. |\n|\r\n| "
 MARKUP = (

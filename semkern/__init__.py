@@ -5,20 +5,20 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .distance import term_distances as term_distances
-    from .domains.categorizer import DomainCategorizer as DomainCategorizer
-    from .domains.collection import build_collection as build_collection
+    from .collection.build import build_collection as build_collection
     from .domains.senses import disambiguate as disambiguate
+    from .estimators.categorizer import DomainCategorizer as DomainCategorizer
     from .estimators.svm import SemanticSVC as SemanticSVC
     from .estimators.transformers import SemanticKernel as SemanticKernel
     from .estimators.transformers import SemanticVectorizer as SemanticVectorizer
-    from .io.models import load as load
-    from .ordering import TermOrder as TermOrder
-    from .ordering import order_terms as order_terms
-    from .pairwise import l2_features as l2_features
-    from .pairwise import l2_kernel as l2_kernel
-    from .pairwise import l2_kernel_blocks as l2_kernel_blocks
-    from .pairwise import paired_l2_kernel as paired_l2_kernel
+    from .l2.distance import term_distances as term_distances
+    from .l2.ordering import TermOrder as TermOrder
+    from .l2.ordering import order_terms as order_terms
+    from .l2.pairwise import l2_features as l2_features
+    from .l2.pairwise import l2_kernel as l2_kernel
+    from .l2.pairwise import l2_kernel_blocks as l2_kernel_blocks
+    from .l2.pairwise import paired_l2_kernel as paired_l2_kernel
+    from .storage.models import load as load
 
 if find_spec("semkern._l2kernel") is None:
     raise ImportError(
@@ -30,20 +30,20 @@ __version__ = "0.1.0"
 
 # Names are imported on first use, so that a command that needs no scikit-learn never waits for it.
 _MODULES = {
-    "term_distances": "distance",
-    "order_terms": "ordering",
-    "TermOrder": "ordering",
-    "l2_kernel": "pairwise",
-    "l2_kernel_blocks": "pairwise",
-    "paired_l2_kernel": "pairwise",
-    "l2_features": "pairwise",
+    "term_distances": "l2.distance",
+    "order_terms": "l2.ordering",
+    "TermOrder": "l2.ordering",
+    "l2_kernel": "l2.pairwise",
+    "l2_kernel_blocks": "l2.pairwise",
+    "paired_l2_kernel": "l2.pairwise",
+    "l2_features": "l2.pairwise",
     "SemanticKernel": "estimators.transformers",
     "SemanticVectorizer": "estimators.transformers",
     "SemanticSVC": "estimators.svm",
-    "load": "io.models",
-    "DomainCategorizer": "domains.categorizer",
+    "load": "storage.models",
+    "DomainCategorizer": "estimators.categorizer",
     "disambiguate": "domains.senses",
-    "build_collection": "domains.collection",
+    "build_collection": "collection.build",
 }
 __all__ = list(_MODULES)
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ._rows import Rows
+from .core._rows import Rows
 
 PANEL: int
 GROUP: int

@@ -18,7 +18,7 @@ cimport cython
 from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from ._rows cimport Rows
+from .core._rows cimport Rows
 
 import numpy as np
 

@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 
-from .blocks import Block, Result, progress_bar, run_on, slices
-from .io.atomic import replacing
-from .text import as_strings, text_blocks
+from .core.blocks import Block, Result, progress_bar, run_on, slices
+from .io.outputs import replacing
+from .text.counts import as_strings, text_blocks
 
 BLOCK_BYTES = 2**25  # of a Gram matrix, in one task
 

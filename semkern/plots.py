@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .distance import neighbour_distances
-from .io.atomic import replacing
-from .ordering import TermOrder, order_terms
-from .pairwise import l2_kernel
-from .text import TermCounter
+from .io.outputs import replacing
+from .l2.distance import neighbour_distances
+from .l2.ordering import TermOrder, order_terms
+from .l2.pairwise import l2_kernel
+from .text.counts import TermCounter
 
 try:
     from matplotlib.backend_bases import FigureCanvasBase
@@ -22,7 +22,7 @@ except ImportError as error:
     raise ImportError("plots need matplotlib: pip install 'semkern[plot]'") from error
 
 if TYPE_CHECKING:
-    from .estimators.explanation import Explanation
+    from .classifier.explanation import Explanation
 
 BLUE, ORANGE, GREY = "#2a6fbb", "#d9730d", "#444444"
 

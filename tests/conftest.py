@@ -69,7 +69,7 @@ def lexicon_terms():
 
 def pytest_generate_tests(metafunc):
     if "instruction_set" in metafunc.fixturenames:
-        from semkern import _rows
+        from semkern.core import _rows
 
         metafunc.parametrize("instruction_set", _rows.INSTRUCTION_SETS, indirect=True)
 
@@ -77,4 +77,4 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture
 def instruction_set(request, monkeypatch):
     """Each variant of the vector loops that this CPU can run."""
-    monkeypatch.setattr("semkern._rows.INSTRUCTION_SET", request.param)
+    monkeypatch.setattr("semkern.core._rows.INSTRUCTION_SET", request.param)

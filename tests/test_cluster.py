@@ -8,10 +8,11 @@ import scipy.sparse as sp
 from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
-from semkern import SemanticKernel, SemanticSVC, build_collection, cluster, l2_kernel, text
+from semkern import SemanticKernel, SemanticSVC, build_collection, cluster, l2_kernel
+from semkern.text import counts as text
 
-from .test_cli import run
-from .test_collection import CLASSES, contents, dump_text
+from .cli.test_cli import run
+from .collection.test_collection import CLASSES, contents, dump_text
 
 MEMORY_LIMIT = 700_000_000
 

@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from semkern import _scan
+from semkern.text import _scan
 
 SPECIAL = {
     **dict.fromkeys("-‐‑–./_", _scan.JOINER),

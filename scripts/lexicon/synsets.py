@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from semkern._scan import Scanner
 from semkern.lexicon.tables import Ragged
+from semkern.text._scan import Scanner
 
 from .tables import Tables, ragged
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from semkern import _scan
-from semkern._strings import Strings
+from semkern.core._strings import Strings
+from semkern.text import _scan
 
 from .tables import Tables, ragged
 

@@ -117,7 +117,7 @@ def predictions(model: Any, explain: bool, documents: list[Document]) -> list[Ro
 def predict(model: str, data: str, **options: Any) -> None:
     """Label texts with a trained model: a row out for each row in."""
     from ..estimators.svm import SemanticSVC
-    from ..io.models import load
+    from ..storage.models import load
 
     check_targets([model, data], options["output"], options["plot"])
     if not isinstance(loaded := load(model), SemanticSVC):

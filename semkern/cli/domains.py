@@ -59,7 +59,7 @@ def labeller_of(options: Options, needs_fit: bool = False) -> Any:
 
     classes, settings = classes_of(options), shared.pick(options, *SETTINGS)
     if options["model"]:
-        from ..io.models import load
+        from ..storage.models import load
 
         if classes or settings:
             raise click.UsageError("a saved --model has its own classes and method")
@@ -68,7 +68,7 @@ def labeller_of(options: Options, needs_fit: bool = False) -> Any:
                 f"{options['model']} holds a {type(labeller).__name__}, not a DomainCategorizer"
             )
     elif needs_fit:
-        from ..domains.categorizer import DomainCategorizer
+        from ..estimators.categorizer import DomainCategorizer
 
         labeller = DomainCategorizer(classes, **settings)
     else:
@@ -166,7 +166,7 @@ def categorize(data: tuple[str, ...], fit: bool, **options: Any) -> None:
 @shared.scheduler
 def collect(data: tuple[str, ...], output: Path, **options: Any) -> None:
     """Build a labelled collection from Wikipedia dumps or other texts. Run it again to resume."""
-    from ..domains.collection import build_collection
+    from ..collection.build import build_collection
 
     check_targets(data, output)
     labeller = labeller_of(options)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from ..io.atomic import replacing
+from ..io.outputs import replacing
 from . import options as shared
 from .options import SOURCE, TARGET, all_documents, check_targets, show, texts_of
 
@@ -19,8 +19,8 @@ def write_gram(
     import numpy as np
 
     from .. import cluster
-    from ..arrays import memory_size
-    from ..blocks import slices
+    from ..core.arrays import memory_size
+    from ..core.blocks import slices
     from ..io.libsvm import write_libsvm
 
     if not is_npy(path):
@@ -108,8 +108,8 @@ def gram(
 @shared.reading
 def order(data: str, terms: bool, measure: str, **options: Any) -> None:
     """Put the terms of some texts in semantic order, each with its gap from the one before."""
-    from ..ordering import order_terms
-    from ..text import TermCounter
+    from ..l2.ordering import order_terms
+    from ..text.counts import TermCounter
 
     check_targets([data], options["output"], options["plot"])
     if terms:

@@ -12,8 +12,8 @@ from typing import Any
 
 import click
 
-from ..io.atomic import replacing
 from ..io.documents import FORMATS, Document, read_documents
+from ..io.outputs import replacing
 from ..io.results import write_rows
 
 Options = dict[str, Any]
@@ -105,7 +105,7 @@ def all_documents(path: str, options: Options, labelled: bool = False) -> list[D
 
 
 def texts_of(documents: Iterable[Document]) -> list[str]:
-    from ..text import with_title
+    from ..text.counts import with_title
 
     return [with_title(document.title, document.text) for document in documents]
 
@@ -141,9 +141,9 @@ def stream(
     options: Options,
 ) -> Iterator[Row]:
     """Rows for documents as they come. From stdin, whatever has arrived is answered at once."""
-    from ..blocks import progress_bar, run_blocks
     from ..cluster import run_tasks
-    from ..text import text_blocks
+    from ..core.blocks import progress_bar, run_blocks
+    from ..text.counts import text_blocks
 
     def is_idle() -> bool:
         return not select.select([sys.stdin], [], [], 0)[0]

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from ..estimators.solver import both_sides, solve, surest
 from ..estimators.transformers import SemanticVectorizer
-from ..text import with_title
+from ..learning.solver import both_sides, solve, surest
+from ..text.counts import with_title
 
 ROUNDS = 4
 ADOPTED = 0.8  # of each label's texts

@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 import scipy.sparse as sp
 
-from .._strings import Strings
+from ..core._strings import Strings
 from ..lexicon.domains import background_of, evidence_of, term_domains
 from ..lexicon.matrices import background_idf, scale_rows, sense_priors, term_count, unit_rows
 from ..lexicon.synsets import pos_of
 from ..lexicon.vectors import likeness_to
-from ..text import TermCounter
+from ..text.counts import TermCounter
 from .labels import DomainTable, Labels, Listing, class_labels, domain_table, hierarchy_labels
 from .scoring import DensityScorer, EvidenceScorer, Scorer
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..blocks import run_blocks
-from ..parameters import check_amount, check_count
-from ..text import as_strings, text_blocks
+from ..core.blocks import run_blocks
+from ..core.checks import check_amount, check_count
+from ..text.counts import as_strings, text_blocks
 from .evidence import make_scorer
 from .labels import freeze, read_table
 from .phrases import as_parser

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from .._scan import fold_words
+from ..core.checks import check_count
 from ..lexicon.domains import bundled_synset_domains, subtrees
 from ..lexicon.synsets import find_synsets
 from ..lexicon.tables import table
 from ..lexicon.words import bundled_words
-from ..parameters import check_count
-from ..text import as_strings
+from ..text._scan import fold_words
+from ..text.counts import as_strings
 
 Listing = tuple[tuple[Any, tuple[str, ...]], ...]  # a dict of lists, frozen to be a cache's key
 

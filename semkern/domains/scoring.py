@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from .._rows import Rows
-from .._strings import Strings
+from ..core._rows import Rows
+from ..core._strings import Strings
 from ..lexicon.tables import Ragged
-from ..text import Counts, TermCounter
+from ..text.counts import Counts, TermCounter
 from .phrases import roles_in, sentences
 from .syntax import LinkGrammar
 

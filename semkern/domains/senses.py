@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from .._scan import STOP
-from ..blocks import slices
+from ..core.blocks import slices
 from ..lexicon.domains import background_of, bundled_synset_domains, term_domains, topical_domains
 from ..lexicon.matrices import (
     background_idf,
@@ -25,7 +24,8 @@ from ..lexicon.synsets import PARTS_OF_SPEECH, pos_of, sense_rows, synset_names
 from ..lexicon.tables import Ragged, look_up, ragged, table
 from ..lexicon.vectors import summed_vectors, unit
 from ..lexicon.words import bundled_words
-from ..text import as_strings
+from ..text._scan import STOP
+from ..text.counts import as_strings
 from .phrases import COMPLEMENTS, Roles, as_parser, roles_in
 from .syntax import LinkGrammar
 

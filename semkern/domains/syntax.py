@@ -19,8 +19,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from semkern.domains import linkgrammar
-from semkern.domains.linkgrammar import Linkage
+from . import linkgrammar
+from .linkgrammar import Linkage
 
 
 @dataclass(frozen=True)

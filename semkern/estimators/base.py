@@ -11,13 +11,13 @@ from typing import Any, TypeVar
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from ..blocks import Result
-from ..io.models import save
-from ..parameters import check_amount
-from ..smoothing import SMOOTHINGS
-from ..smoothing.blend import Blend
-from ..text import Analyzer, TermCounter, as_strings
-from ..vocabulary import Batch, Vocabulary
+from ..core.blocks import Result
+from ..core.checks import check_amount
+from ..kernels import SMOOTHINGS
+from ..kernels.blend import Blend
+from ..storage.models import save
+from ..text.counts import Analyzer, TermCounter, as_strings
+from ..text.vocabulary import Batch, Vocabulary
 
 # Chosen on training rows: docs/accuracy.md has the ablation.
 BLEND = {"linear": 0.62, "pairs": 0.15, "graph": 0.2, "domains": 0.03}

@@ -11,7 +11,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from ..blocks import progress_bar
+from ..core.blocks import progress_bar
 from .svm import SemanticSVC
 
 Splits = list[tuple[np.ndarray, np.ndarray]]

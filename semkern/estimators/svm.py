@@ -12,14 +12,14 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 
+from ..classifier.explanation import Explanation, explain, telling_terms
+from ..core.checks import check_amount
+from ..kernels.blend import Embedding, split_weights
+from ..learning.solver import Solver, both_sides, self_train, strong_axes
 from ..lexicon.tables import Ragged
-from ..parameters import check_amount
-from ..smoothing.blend import Embedding, split_weights
-from ..text import as_strings
-from ..vocabulary import Batch
+from ..text.counts import as_strings
+from ..text.vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
-from .explanation import Explanation, explain, telling_terms
-from .solver import Solver, both_sides, self_train, strong_axes
 
 
 @with_kernel_parameters

@@ -10,10 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import TransformerMixin
 
-from ..parameters import check_amount, check_count
-from ..smoothing.blend import Embedding
-from ..text import as_strings
-from ..vocabulary import Batch
+from ..core.checks import check_amount, check_count
+from ..kernels.blend import Embedding
+from ..text.counts import as_strings
+from ..text.vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
 
 

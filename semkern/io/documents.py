@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from semkern.io import tables
-from semkern.io.tables import Header, ReadError, Rows, column_key, listing
+from . import tables
+from .tables import Header, ReadError, Rows, column_key, listing
 
 FORMATS = ("csv", "tsv", "raw-tsv", "xlsx", "jsonl", "parquet", "text", "lines")
 SUFFIXES = {

@@ -7,7 +7,7 @@ from os import PathLike
 
 import numpy as np
 
-from .atomic import replacing
+from .outputs import replacing
 
 
 def label_numbers(labels: Iterable[str]) -> dict[str, int]:

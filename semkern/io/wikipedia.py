@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
-from semkern.blocks import run_on
-from semkern.io.wikitext import Page
+from ..core.blocks import run_on
+from .wikitext import Page
 
 CHUNK_BYTES = 1 << 20
 

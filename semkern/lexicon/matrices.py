@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import scipy.sparse as sp
 
-from .._scan import STOP
-from ..arrays import csr
+from ..core.arrays import csr
+from ..text._scan import STOP
 from .tables import Ragged, ragged, table
 
 

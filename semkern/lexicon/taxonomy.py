@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import _taxonomy
+from . import _taxonomy
 from .synsets import sense_rows
 from .tables import Ragged, ragged, table
 from .words import bundled_words

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import scipy.sparse as sp
 
-from ..arrays import as_rows
-from ..blocks import slices
+from ..core.arrays import as_rows
+from ..core.blocks import slices
 from .tables import number_where, table
 
 

@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from .._scan import Scanner, fold_words
-from .._strings import Strings
+from ..core._strings import Strings
+from ..text._scan import Scanner, fold_words
 from .tables import table
 
 

@@ -1,0 +1,1 @@
+"""A fitted text classifier and its explanations, which need no scikit-learn."""

@@ -1,0 +1,1 @@
+"""From a Wikipedia dump, or any documents, to a labelled collection."""

@@ -1,0 +1,1 @@
+"""The first paper: distances between terms, their order, and the L2 kernel."""

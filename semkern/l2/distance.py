@@ -1,0 +1,183 @@
+"""Distances between terms in WordNet."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import empty_matrix
+from ..core.blocks import fill_blocks, slices
+from ..lexicon._taxonomy import Formula
+from ..lexicon.matrices import term_count
+from ..lexicon.synsets import senses_at, senses_of, synset_names
+from ..lexicon.tables import Ragged, table
+from ..lexicon.taxonomy import Labels, bundled_ic, bundled_taxonomy, each_alone, information_content
+from ..lexicon.words import warn_if_uncovered
+from ..text.counts import as_strings
+
+# measure: (how offsets and height combine, whether offsets are information content and not links)
+MEASURES = {
+    "jcn": (Formula.SUM, True),
+    "res": (Formula.HEIGHT, False),
+    "lin": (Formula.RATIO, True),
+    "path": (Formula.SUM, False),
+    "lch": (Formula.SUM, False),
+    "wup": (Formula.RATIO, False),
+}
+
+
+class Measure:
+    """One of the measures, set up to give distances from any terms to the fixed `columns`."""
+
+    def __init__(self, name: str, ic: np.ndarray, columns: Ragged) -> None:
+        if name not in MEASURES:
+            raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {name!r}")
+        self.name, self.columns = name, columns
+        self.formula, self.by_ic = MEASURES[name]
+        self.heights = wu_palmer_tables()[0] if name == "wup" else ic
+        self.column_labels = self.labels(columns)
+        self.postings = bundled_taxonomy().postings(self.column_labels)
+        self.owners = columns.rows
+
+    def labels(self, senses: Ragged) -> Labels:
+        if self.name == "wup":
+            return bundled_taxonomy().labels(each_alone(senses.values), None, shortcuts=True)
+        return bundled_taxonomy().labels(senses, self.heights if self.by_ic else None)
+
+    def fill(self, senses: Ragged, labels: Labels, rows: slice, out: np.ndarray) -> np.ndarray:
+        """Write the distances from these `rows` of `senses`, whose labels are given, into `out`."""
+        if self.name == "wup":
+            tables = wu_palmer_tables()
+            self.postings.fill_ranked(
+                senses.indptr[rows.start :], *labels, *tables, self.owners, out
+            )
+        else:
+            self.postings.fill(
+                labels.indptr[rows.start :], *labels[1:], self.formula, self.heights, out
+            )
+        return self.finish(out)
+
+    def finish(self, sums: np.ndarray) -> np.ndarray:
+        return np.log1p(sums, out=sums) if self.name == "lch" else sums
+
+    def largest(self) -> float:
+        """No finite distance is larger."""
+        if self.formula != Formula.SUM:
+            return 1.0
+        deepest = self.heights.max() if self.by_ic else table("synset_max_depth").max()
+        return self.finish(np.array([2.0 * deepest]))[0]
+
+
+@cache
+def wu_palmer_tables() -> tuple[np.ndarray, np.ndarray]:
+    """Each ancestor's depth, and its rank as subsumer: by least depth, then name, as in NLTK."""
+    names = np.array([*synset_names(np.arange(len(table("synset_pos")))), "*ROOT*"])
+    by_name = len(names) - np.argsort(np.argsort(names))
+    ranks = (np.append(table("synset_min_depth"), 0).astype(np.int64) << 33) + by_name
+    return np.append(table("synset_max_depth"), 0) + 1.0, ranks
+
+
+def covered_senses(terms: list[str]) -> Ragged:
+    """`senses_of`, with a warning if WordNet lacks most of the words. Numbers don't count."""
+    senses = senses_of(terms)
+    lacking = sum(terms[i].isalpha() for i in np.flatnonzero(senses.sizes == 0).tolist())
+    known = int(np.count_nonzero(senses.sizes))
+    warn_if_uncovered(known, known + lacking, "terms")
+    return senses
+
+
+@cache
+def lexicon_labels() -> Labels:
+    return bundled_taxonomy().labels(senses_at(np.arange(term_count())), bundled_ic())
+
+
+def nearest_terms(
+    entries: np.ndarray, ic: Mapping[str, Any] | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each lexicon term, the nearest of `entries` or -1, and its Jiang-Conrath distance."""
+    scale = Measure("jcn", information_content(ic), senses_at(entries))
+    labels = lexicon_labels() if ic is None else scale.labels(senses_at(np.arange(term_count())))
+    return scale.postings.nearest(*labels)
+
+
+def term_distances(
+    terms: Iterable[str],
+    others: Iterable[str] | None = None,
+    *,
+    measure: str = "jcn",
+    ic: Mapping[str, Any] | None = None,
+    normalize: bool = False,
+    n_jobs: int | None = None,
+) -> np.ndarray:
+    """WordNet distances from each of `terms` to each of `others`, as a float64 array.
+
+    Two terms are as far apart as their closest senses of one part of speech: 0 if they share a
+    sense, `inf` if no path joins them. With c the senses' common ancestor:
+
+    ====  ================  =============================  ===============================
+    jcn   Jiang-Conrath     IC(a) + IC(b) - 2 IC(c)        1 / similarity
+    res   Resnik            1 / (1 + IC(c))                1 / (1 + similarity)
+    lin   Lin               1 - 2 IC(c) / (IC(a) + IC(b))  1 - similarity
+    path  path              links between a and b          1 / similarity - 1
+    lch   Leacock-Chodorow  log(links + 1)                 log(2 x depth) - similarity
+    wup   Wu-Palmer         links / (links + 2 depth(c))   1 - similarity
+    ====  ================  =============================  ===============================
+
+    Parameters
+    ----------
+    terms, others : words in any case or inflection, multiword terms, or senses such as "dog.n.01".
+        `others` defaults to `terms`.
+    ic : information content. None uses WordNet's tag counts; or pass a dict from NLTK's
+        `wordnet_ic`, or a dict of term counts from your corpus.
+    normalize : scale to the paper's [0, 2]. The largest possible distance, and `inf`, become 2.
+    n_jobs : threads. None uses the cores available.
+
+    Examples
+    --------
+    >>> term_distances(["car"], ["automobile", "truck", "devour"], measure="path").tolist()
+    [[0.0, 2.0, inf]]
+    """
+    rows = as_strings(terms, "terms")
+    columns = rows if others is None else as_strings(others, "others")
+    out = empty_matrix((len(rows), len(columns)), "Ask for a part of the terms at a time.")
+    senses = covered_senses(rows + columns if others is not None else rows)
+    scale = Measure(
+        measure,
+        information_content(ic),
+        senses.take(np.arange(len(senses) - len(columns), len(senses))),
+    )
+    labels = (
+        scale.column_labels if others is None else scale.labels(senses.take(np.arange(len(rows))))
+    )
+    factor = 2 / scale.largest() if normalize else 1
+
+    def fill(block: slice) -> None:
+        cells = scale.fill(senses, labels, block, out[block])
+        if normalize:
+            np.minimum(cells * factor, 2, out=cells)
+
+    fill_blocks(fill, slices(len(rows), 2**19 // (len(columns) + 1) + 1), n_jobs)
+
+    # A word that WordNet lacks is still at 0 from itself.
+    twins: dict[str, list[int]] = {}
+    for j in np.flatnonzero(scale.columns.sizes == 0).tolist():
+        twins.setdefault(columns[j].lower(), []).append(j)
+    for i in np.flatnonzero(senses.sizes[: len(rows)] == 0).tolist():
+        out[i, twins.get(rows[i].lower(), [])] = 0
+    return out
+
+
+def neighbour_distances(
+    terms: Iterable[str], *, measure: str = "jcn", ic: Mapping[str, Any] | None = None
+) -> np.ndarray:
+    """From each term that WordNet has to the next such, on the paper's scale of 0 to 2."""
+    senses = senses_of(as_strings(terms, "terms"))
+    information = information_content(ic)
+    known, gaps = np.flatnonzero(senses.sizes), [np.empty(0)]
+    for part in slices(len(known) - 1, 256):
+        run = senses.take(known[part.start : part.stop + 1])
+        scale = Measure(measure, information, run)
+        cells = scale.fill(run, scale.column_labels, slice(0, len(run)), np.empty((len(run),) * 2))
+        gaps.append(np.minimum(cells.diagonal(1) * 2 / scale.largest(), 2))
+    return np.concatenate(gaps)

@@ -1,0 +1,1 @@
+"""Learning from features and labels: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""Text to term counts and tf-idf weights."""

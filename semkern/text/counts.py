@@ -1,0 +1,170 @@
+"""Text to term counts."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse as sp
+
+from ..core._strings import Strings
+from ..core.arrays import csr
+from ..core.blocks import Result, run_blocks
+from ..lexicon.words import Words, bundled_words
+from ._scan import PAIR, fold_words
+
+BLOCK_CHARACTERS = 2**21
+BLOCK_TEXTS = 4096
+MAX_CHARACTERS = 10**8  # in one text: a hundred long books
+
+Analyzer = Callable[[str], Iterable[str]]
+
+
+def as_strings(strings: Any, name: str = "texts") -> list[str]:
+    """Any iterable of strings as a list, or an error that says what is wrong, and where."""
+    if isinstance(strings, str | bytes):
+        raise ValueError(f"{name} must be a list of strings, not one string: put it in brackets")
+    if len(getattr(strings, "shape", ())) > 1:
+        raise ValueError(
+            f"{name} must be a list or one column of strings, not a table of shape {strings.shape}"
+        )
+    if isinstance(strings, Mapping) or not isinstance(strings, Iterable):
+        raise ValueError(f"{name} must be a list of strings, not {type(strings).__name__}")
+    items = strings.tolist() if hasattr(strings, "tolist") else list(strings)
+    for row, item in enumerate(items):
+        if isinstance(item, bytes):  # as sklearn.datasets.load_files gives them
+            try:
+                items[row] = item.decode()
+            except UnicodeDecodeError as error:
+                raise ValueError(f"row {row} of {name} is bytes, but not UTF-8") from error
+        elif not isinstance(item, str):
+            raise ValueError(f"{name} must be strings, but row {row} is {item!r:.50}")
+        if len(item) > MAX_CHARACTERS:
+            raise ValueError(
+                f"row {row} of {name} has {len(item):,} characters; the limit is {MAX_CHARACTERS:,}"
+            )
+    return items
+
+
+def text_blocks(
+    items: Iterable[Any], size: Callable[[Any], int] = len, hurry: Callable[[], bool] | None = None
+) -> Iterator[list[Any]]:
+    """Runs of texts worth a thread each, or cut short by `hurry`. No items give one empty run."""
+    block: list[Any] = []
+    characters, any_yet = 0, False
+    try:
+        for item in items:
+            block.append(item)
+            characters += size(item)
+            if characters >= BLOCK_CHARACTERS or len(block) == BLOCK_TEXTS or (hurry and hurry()):
+                yield block
+                block, characters, any_yet = [], 0, True
+    except ValueError:  # a reader has met damage, and what it gave before is good
+        yield block
+        raise
+    if block or not any_yet:
+        yield block
+
+
+def with_title(title: str, text: str) -> str:
+    return f"{title}\n\n{text}" if title else text
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The columns of a batch of texts: each one's name, and its term in the lexicon, -1 or PAIR."""
+
+    names: Strings
+    entries: np.ndarray
+
+
+class Counts(NamedTuple):
+    """A CSR matrix of texts by terms."""
+
+    indptr: np.ndarray
+    columns: np.ndarray
+    counts: np.ndarray
+    terms: Terms
+
+
+@dataclass(frozen=True, eq=False)
+class TermCounter:
+    """Counts each text's terms: lemmas, multiword terms, and words that WordNet lacks.
+
+    `stop_words` keeps function words. `parts` counts the words of a multiword term too, and
+    `pairs` that many pairs of neighbours from the start of a text. An `analyzer` replaces the
+    scanner. Columns are in order of first appearance, and so are each row's entries.
+
+    >>> counts, terms = TermCounter().count(["The geese's brand names", "A goose"])
+    >>> terms.names.take(), counts.toarray().tolist()
+    (['goose', 'brand name'], [[1, 1], [1, 0]])
+    """
+
+    words: Words = field(default_factory=bundled_words)
+    analyzer: Analyzer | None = None
+    stop_words: bool = False
+    parts: bool = False
+    pairs: int = 0
+
+    def count_block(self, texts: list[str]) -> Counts:
+        if self.analyzer is None:
+            indptr, columns, counts, names, entries = self.words.scanner.count(
+                texts, self.stop_words, self.parts, self.pairs
+            )
+            return Counts(indptr, columns, counts, Terms(names, entries))
+        tallies, paired = [], set()
+        for text in texts:
+            tokens = as_strings(self.analyzer(text), "the analyzer's result")
+            pairs = [f"{a} + {b}" for a, b in pairwise(["^", *tokens[: self.pairs]])]
+            tallies.append(Counter(tokens + pairs))
+            paired.update(pairs)
+        names = Strings()
+        columns = names.add(list(chain.from_iterable(tallies)))
+        counts = np.fromiter(chain.from_iterable(map(Counter.values, tallies)), np.int32)
+        entries = self.words.terms(names.take())
+        entries[names.find(list(paired))] = PAIR
+        return Counts(np.cumsum([0, *map(len, tallies)]), columns, counts, Terms(names, entries))
+
+    def spellings(self, words: Iterable[str]) -> list[str]:
+        """The name that each word gets when it is counted: "geese" is counted as "goose"."""
+        names = as_strings(words, "words")
+        if self.analyzer is not None:
+            return names
+        terms = self.words.terms(names)
+        lemmas = iter(self.words.names(terms[terms >= 0]))
+        folded = fold_words(names, self.words.fold)
+        return [
+            next(lemmas) if term >= 0 else name for term, name in zip(terms, folded, strict=True)
+        ]
+
+    def map_blocks(
+        self, function: Callable[[Counts], Result], texts: list[str], n_jobs: int | None
+    ) -> Iterator[Result]:
+        """`function` of the counts of each block of texts. A user's analyzer gets no threads."""
+        return run_blocks(
+            lambda block: function(self.count_block(block)),
+            text_blocks(texts),
+            n_jobs if self.analyzer is None else 1,
+        )
+
+    def count_all(self, texts: list[str], n_jobs: int | None) -> Counts:
+        blocks = self.map_blocks(lambda counts: counts, texts, n_jobs)
+        first = next(blocks)
+        names, parts = (
+            first.terms.names,
+            [(np.diff(first.indptr), *first[1:3], first.terms.entries)],
+        )
+        for indptr, columns, counts, terms in blocks:
+            seen = len(names)
+            moved = names.add(terms.names)
+            parts.append((np.diff(indptr), moved[columns], counts, terms.entries[moved >= seen]))
+        sizes, columns, counts, entries = map(np.concatenate, zip(*parts, strict=True))
+        return Counts(np.append(0, np.cumsum(sizes)), columns, counts, Terms(names, entries))
+
+    def count(self, texts: Iterable[str], n_jobs: int | None = None) -> tuple[sp.csr_array, Terms]:
+        indptr, columns, counts, terms = self.count_all(as_strings(texts), n_jobs)
+        return csr(counts, columns, indptr, len(terms.names)), terms
