@@ -9,8 +9,8 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from semkern import DomainCategorizer, disambiguate
+from semkern.lexicon import Lexicon, bundled_lexicon
 from semkern.lexicon.synsets import find_synsets
-from semkern.lexicon.tables import ragged, table
 
 from .corpora import data_file, domain_classes, print_table, rows_of
 from .peers import HAS_NEURAL, encode
@@ -136,13 +136,17 @@ def senses() -> None:
     )
 
 
-def domain_table() -> None:
+def domain_table(lexicon: Lexicon) -> None:
     from nltk.corpus import wordnet
 
     with gzip.open(data_file("reference/wn-domains-3.2-on-wordnet-3.0.tsv.gz"), "rt") as lines:
         reference = {key: set(names) - {"factotum"} for key, *names in map(str.split, lines)}
-    synsets = find_synsets([wordnet.of2ss(key).name() for key in reference])
-    ours = [set(table("domain_names")[ragged("domains")[s]]) - {"factotum"} for s in synsets]
+    synsets = find_synsets(bundled_lexicon(), [wordnet.of2ss(key).name() for key in reference])
+    ours = [
+        set(bundled_lexicon().table("domain_names")[bundled_lexicon().ragged("domains")[s]])
+        - {"factotum"}
+        for s in synsets
+    ]
     hits = sum(len(a & b) for a, b in zip(ours, reference.values(), strict=True))
     row = [len(ours), hits / sum(map(len, ours)), hits / sum(map(len, reference.values()))]
     print_table(

@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 from semkern import SemanticKernel, TermOrder, l2_kernel, order_terms
 from semkern.core.blocks import run_blocks
 from semkern.l2.distance import neighbour_distances
+from semkern.lexicon import bundled_lexicon
 from semkern.text.counts import TermCounter
 
 from .corpora import print_table, split_of
@@ -36,7 +37,7 @@ PAPER_DISTANCES = 1.68, 0.56
 def gram_matrices(
     corpus: str, train: np.ndarray, test: np.ndarray
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    counts, terms = TermCounter().count([*train, *test])
+    counts, terms = TermCounter(bundled_lexicon().words).count([*train, *test])
     seen = np.unique(counts[: len(train)].indices)
     names, counts = terms.names.take(seen), counts[:, seen]
     weights = TfidfTransformer(sublinear_tf=True).fit(counts[: len(train)]).transform(counts)

@@ -17,8 +17,7 @@ import scipy.sparse as sp
 import semkern
 from semkern.cli import semkern as command_line
 from semkern.estimators.evaluation import compare, cross_validation
-from semkern.lexicon.matrices import term_count
-from semkern.lexicon.words import bundled_words
+from semkern.lexicon import bundled_lexicon
 from semkern.text.counts import TermCounter
 
 from .corpora import print_table, rows_of, single_label
@@ -86,7 +85,7 @@ def texts() -> None:
 
 def terms() -> None:
     rng = np.random.default_rng(0)
-    names = bundled_words().names(rng.permutation(term_count()))
+    names = bundled_lexicon().words.names(rng.permutation(bundled_lexicon().term_count))
     names += [f"{name}zq{i}" for i in range(3) for name in names]
     inputs = {f"{n:,} terms": names[:n] for n in (10, 5000, 50_000, 500_000)}
     X = {
@@ -140,7 +139,9 @@ def commands(folder: Path) -> None:
         compare(semkern.SemanticSVC(), X, np.array(y), cross_validation(np.array(y), 2), None)
 
     def order() -> None:
-        ordered = semkern.order_terms(TermCounter().count(read()[0])[1].names.take())
+        ordered = semkern.order_terms(
+            TermCounter(bundled_lexicon().words).count(read()[0])[1].names.take()
+        )
         write(zip(ordered.terms, ordered.gaps.tolist(), strict=False))
 
     pairs = {

@@ -7,8 +7,7 @@ from nltk.corpus.reader import WordNetCorpusReader
 from sklearn.feature_extraction.text import CountVectorizer
 
 from semkern import order_terms, term_distances
-from semkern.lexicon import tables, words
-from semkern.lexicon.matrices import term_count
+from semkern.lexicon import DATA, ArrayFolder, Lexicon, bundled_lexicon
 from semkern.lexicon.synsets import senses_of
 from semkern.text.counts import TermCounter
 
@@ -21,9 +20,13 @@ runners = pytest.mark.parametrize("runner", ["semkern", "NLTK"])
 @cache
 def reuters_terms():
     """Those that WordNet has, in random order. The others cost NLTK next to nothing."""
-    names = TermCounter().count(split_of("reuters", "train")[0])[1].names.take()
+    names = (
+        TermCounter(bundled_lexicon().words).count(split_of("reuters", "train")[0])[1].names.take()
+    )
     return (
-        np.random.default_rng(0).permutation(np.array(names)[senses_of(names).sizes > 0]).tolist()
+        np.random.default_rng(0)
+        .permutation(np.array(names)[senses_of(bundled_lexicon(), names).sizes > 0])
+        .tolist()
     )
 
 
@@ -72,11 +75,11 @@ def test_ordering(race, runner):
 @pytest.mark.parametrize("runner", ["semkern", "ten times the terms"])
 @pytest.mark.parametrize("tenth", [100, 10])
 def test_ordering_scales(race, tenth, runner):
-    size = term_count() // tenth
-    rows = np.random.default_rng(0).permutation(term_count())[
+    size = bundled_lexicon().term_count // tenth
+    rows = np.random.default_rng(0).permutation(bundled_lexicon().term_count)[
         : size if runner == "semkern" else 10 * size
     ]
-    terms = words.bundled_words().names(rows)
+    terms = bundled_lexicon().words.names(rows)
     race(f"order_terms, {size:,} terms", runner, lambda: order_terms(terms))
 
 
@@ -85,7 +88,7 @@ def test_ordering_scales(race, tenth, runner):
 def test_counting(race, corpus, runner):
     texts = split_of(corpus, "train")[0]
     function = {
-        "semkern": lambda: TermCounter().count(texts, n_jobs=1),
+        "semkern": lambda: TermCounter(bundled_lexicon().words).count(texts, n_jobs=1),
         "CountVectorizer": lambda: CountVectorizer().fit_transform(texts),
     }
     race(f"text to counts, {corpus}", runner, function[runner])
@@ -94,11 +97,10 @@ def test_counting(race, corpus, runner):
 @runners
 def test_loading(race, runner):
     def ours():
-        for cached in tables.table, tables.ragged, words.bundled_words:
-            cached.cache_clear()
-        for path in tables.DATA.glob("*.npy"):
-            tables.table(path.stem)
-        return senses_of(["dog"])
+        lexicon = Lexicon(ArrayFolder(DATA))
+        for name in lexicon.arrays:
+            lexicon.table(name)
+        return senses_of(lexicon, ["dog"])
 
     def theirs():
         return WordNetCorpusReader(wordnet.root, wordnet._omw_reader).synsets("dog")

@@ -17,6 +17,7 @@ from typing import Any
 
 import semkern
 from semkern.io.wikitext import Page
+from semkern.lexicon import bundled_lexicon
 from semkern.text.counts import TermCounter
 
 PROSE = "New York|the|geese|trade name|U.S.|don't|'s|’|é|ß|ﬃ|北|\u0301|\0|\ud800|😀|-|. |\n|\r\n| "
@@ -53,7 +54,9 @@ def jumble(rng: random.Random, pieces: list[str]) -> str:
 
 def scanner(rng: random.Random) -> None:
     texts = [jumble(rng, PROSE.split("|")) for _ in range(rng.randrange(9))]
-    counter = TermCounter(stop_words=rng.random() < 0.5, parts=True, pairs=rng.randrange(40))
+    counter = TermCounter(
+        bundled_lexicon().words, stop_words=rng.random() < 0.5, parts=True, pairs=rng.randrange(40)
+    )
     counter.count(texts)[1].names.take()
     counter.spellings(texts)
     for text in texts:

@@ -16,8 +16,9 @@ from typing import Any
 import numpy as np
 
 from .core.blocks import Block, Result, progress_bar, run_on, slices
+from .core.checks import as_strings
 from .io.outputs import replacing
-from .text.counts import as_strings, text_blocks
+from .text.counts import text_blocks
 
 BLOCK_BYTES = 2**25  # of a Gram matrix, in one task
 

@@ -13,6 +13,7 @@ from .io.outputs import replacing
 from .l2.distance import neighbour_distances
 from .l2.ordering import TermOrder, order_terms
 from .l2.pairwise import l2_kernel
+from .lexicon import bundled_lexicon
 from .text.counts import TermCounter
 
 try:
@@ -65,7 +66,7 @@ def plot_documents(
     The order is that of their own terms unless one is given. The picture shows the stretch of
     `terms` terms where the product is largest.
     """
-    counts, found = TermCounter().count([first, second])
+    counts, found = TermCounter(bundled_lexicon().words).count([first, second])
     names = found.names.take()
     order = order_terms(names) if order is None else order
     at = {term: i for i, term in enumerate(order.terms)}

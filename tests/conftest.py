@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from semkern.lexicon import bundled_lexicon
+
 ROOT = Path(__file__).parents[1]
 
 
@@ -61,10 +63,9 @@ def lexicon_terms():
     """The lexicon's terms that WordNet's own glosses use, for drawing vocabularies."""
     import numpy as np
 
-    from semkern.lexicon.tables import table
-    from semkern.lexicon.words import bundled_words
-
-    return bundled_words().names(np.flatnonzero(table("term_frequency") > 2))
+    return bundled_lexicon().words.names(
+        np.flatnonzero(bundled_lexicon().table("term_frequency") > 2)
+    )
 
 
 def pytest_generate_tests(metafunc):

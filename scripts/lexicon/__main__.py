@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from nltk.corpus import wordnet
 
-from semkern.lexicon.tables import DATA
-from semkern.lexicon.words import Words
+from semkern.lexicon import DATA, Lexicon
+from semkern.text.words import Words
 
 from .characters import fold_table
 from .domains import domain_tables, read_cues
@@ -39,4 +39,4 @@ tables["term_frequency"] = term_frequency(synsets, words.scanner, tables, terms)
 tables |= domain_tables(synsets, arguments.multiwordnet, arguments.spacy_wordnet)
 tables |= ragged("cues", (np.unique(words.terms(cues.get(d, []))) for d in tables["domain_names"]))
 save(tables)
-save(vector_tables(synsets))  # reads the tables above as the package does
+save(vector_tables(Lexicon(tables), synsets))

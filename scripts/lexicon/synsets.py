@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from semkern.lexicon.tables import Ragged
+from semkern.core.ragged import Ragged
 from semkern.text._scan import Scanner
 
 from .tables import Tables, ragged

@@ -13,9 +13,9 @@ import scipy.sparse as sp
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from semkern.lexicon.matrices import background_idf, matrix_of, scale_rows, sense_priors, unit_rows
-from semkern.lexicon.tables import ragged, table
-from semkern.lexicon.words import bundled_words
+from semkern.core.sparse import matrix_of, scale_rows, unit_rows
+from semkern.lexicon import Lexicon
+from semkern.lexicon.matrices import background_idf, sense_priors
 
 from .synsets import terms_in
 from .tables import Tables
@@ -31,8 +31,8 @@ def links(synsets: list[Any], neighbours: Callable[[Any], list[Any]]) -> sp.csr_
     return sp.csr_array((np.ones(len(pairs), np.float32), np.transpose(pairs)), (len(synsets),) * 2)
 
 
-def neighbourhood(synsets: list[Any]) -> sp.csr_array:
-    up = matrix_of(ragged("hypernyms"), len(synsets))
+def neighbourhood(lexicon: Lexicon, synsets: list[Any]) -> sp.csr_array:
+    up = matrix_of(lexicon.ragged("hypernyms"), len(synsets))
     derived = links(synsets, lambda s: [
         other.synset()
         for lemma in s.lemmas()
@@ -74,8 +74,8 @@ def whiten(vectors: np.ndarray, weights: np.ndarray, power: float) -> np.ndarray
     return normalize(centred @ (axes * values**-power)[:, ::-1])
 
 
-def vector_tables(synsets: list[Any]) -> Tables:
-    words, idf, frequency = bundled_words(), background_idf(), table("term_frequency")
+def vector_tables(lexicon: Lexicon, synsets: list[Any]) -> Tables:
+    words, idf, frequency = lexicon.words, background_idf(lexicon), lexicon.table("term_frequency")
 
     def mentions(text_of: Callable[[Any], str], parts: bool) -> sp.csr_array:
         return matrix_of(terms_in([text_of(s) for s in synsets], words.scanner, parts), len(idf))
@@ -86,14 +86,14 @@ def vector_tables(synsets: list[Any]) -> Tables:
         + 0.5 * mentions(lambda s: "; ".join(s.examples()), True)
     )
     own = unit_rows(own @ sp.diags_array(idf.astype(np.float32)), 2)
-    described = unit_rows(own + neighbourhood(synsets) @ own, 2)
-    mixing = 0.4 * sense_priors() + 0.6 * unit_rows(own.T)
+    described = unit_rows(own + neighbourhood(lexicon, synsets) @ own, 2)
+    mixing = 0.4 * sense_priors(lexicon) + 0.6 * unit_rows(own.T)
 
     common = np.flatnonzero((frequency >= COMMON) & (idf > 0))
-    topical = np.flatnonzero(table("domain_names") != "factotum")
-    n_domains = len(table("domain_names"))
-    domains = unit_rows(matrix_of(ragged("domains"), n_domains)[:, topical], 2)
-    cues = unit_rows(matrix_of(ragged("cues"), len(idf)).T)[:, topical]
+    topical = np.flatnonzero(lexicon.table("domain_names") != "factotum")
+    n_domains = len(lexicon.table("domain_names"))
+    domains = unit_rows(matrix_of(lexicon.ragged("domains"), n_domains)[:, topical], 2)
+    cues = unit_rows(matrix_of(lexicon.ragged("cues"), len(idf)).T)[:, topical]
     cued = unit_rows(unit_rows(cues.T) @ mixing @ described[:, common])
     profiles = mixing @ sp.hstack([described[:, common], 0.5 * domains], format="csr")
     profiles = positive_pmi(

@@ -7,9 +7,9 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..core.arrays import as_csr
+from ..core.ragged import Ragged
+from ..core.sparse import unit_rows
 from ..kernels.blend import Blend, split_weights
-from ..lexicon.matrices import unit_rows
-from ..lexicon.tables import Ragged
 from ..text.vocabulary import Batch
 
 TELLING_TERMS = 500  # for each class

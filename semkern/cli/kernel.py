@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ..io.outputs import replacing
+from ..lexicon import bundled_lexicon
 from . import options as shared
 from .options import SOURCE, TARGET, all_documents, check_targets, show, texts_of
 
@@ -118,7 +119,11 @@ def order(data: str, terms: bool, measure: str, **options: Any) -> None:
         )
         vocabulary = list(dict.fromkeys(line.text.strip() for line in lines if line.text.strip()))
     else:
-        vocabulary = TermCounter().count(texts_of(all_documents(data, options)))[1].names.take()
+        vocabulary = (
+            TermCounter(bundled_lexicon().words)
+            .count(texts_of(all_documents(data, options)))[1]
+            .names.take()
+        )
     ordered = order_terms(vocabulary, measure=measure)
     gaps = [None, *(gap if gap < float("inf") else None for gap in ordered.gaps.round(4).tolist())]
     rows = ({"term": term, "gap": gap} for term, gap in zip(ordered.terms, gaps, strict=False))

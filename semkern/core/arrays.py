@@ -1,12 +1,14 @@
 """Checks on users' matrices, made once, so that the compiled loops need none."""
 
+from __future__ import annotations
+
 import os
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ._rows import Rows, check_compressed
 
@@ -17,7 +19,7 @@ def as_rows(matrix: Any, name: str) -> Rows:
     """Any dense or sparse matrix as checked CSR arrays. The input is never changed."""
     if isinstance(matrix, Rows):
         return matrix
-    if not sp.issparse(matrix):
+    if not scipy.sparse.issparse(matrix):
         matrix = np.asarray(matrix)
     if matrix.dtype.kind not in "biuf" or matrix.ndim not in (1, 2):
         raise ValueError(
@@ -32,11 +34,11 @@ def as_rows(matrix: Any, name: str) -> Rows:
         if layout == "csc":
             check_indices(matrix, matrix.shape[1], matrix.shape[0], name)
         elif layout == "coo":
-            matrix = sp.coo_array((matrix.data, matrix.coords), matrix.shape)
+            matrix = scipy.sparse.coo_array((matrix.data, matrix.coords), matrix.shape)
         elif layout == "bsr":
             matrix.copy().check_format(full_check=True)
         matrix = matrix.reshape(1, -1) if matrix.ndim == 1 else matrix
-        matrix = sp.csr_array(matrix.astype(np.float64))
+        matrix = scipy.sparse.csr_array(matrix.astype(np.float64))
     indptr, indices = check_indices(matrix, matrix.shape[0], matrix.shape[1], name)
     data = np.ascontiguousarray(matrix.data[: len(indices)], np.float64)
     rows = Rows(indptr, indices.astype(np.int32, copy=False), data, matrix.shape[1])
@@ -54,13 +56,15 @@ def check_indices(matrix: Any, major: int, minor: int, name: str) -> tuple[np.nd
     return indptr, indices[: indptr[-1]]
 
 
-def csr(data: Any, indices: Any, indptr: Any, columns: int) -> sp.csr_array:
+def csr(data: Any, indices: Any, indptr: Any, columns: int) -> scipy.sparse.csr_array:
     """A SciPy matrix on these arrays, with the 32-bit indices that scikit-learn's solvers need."""
     starts = np.asarray(indptr, np.int32 if indptr[-1] < 2**31 else np.int64)
-    return sp.csr_array((np.asarray(data), np.asarray(indices), starts), (len(starts) - 1, columns))
+    return scipy.sparse.csr_array(
+        (np.asarray(data), np.asarray(indices), starts), (len(starts) - 1, columns)
+    )
 
 
-def as_csr(rows: Rows) -> sp.csr_array:
+def as_csr(rows: Rows) -> scipy.sparse.csr_array:
     """The rows, each times its factor, as a SciPy matrix."""
     data = np.repeat(rows.scale, np.diff(rows.indptr)) * rows.data
     return csr(data, np.array(rows.indices), rows.indptr, rows.columns)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..core.blocks import run_blocks
-from ..core.checks import check_amount, check_count
-from ..text.counts import as_strings, text_blocks
+from ..core.checks import as_strings, check_amount, check_count
+from ..lexicon import bundled_lexicon
+from ..text.counts import text_blocks
 from .evidence import make_scorer
 from .labels import freeze, read_table
 from .phrases import as_parser
@@ -46,8 +47,9 @@ class Labeller:
 
     def new_scorer(self) -> Scorer:
         return make_scorer(
-            self.method, freeze(self.classes, "classes"), freeze(self.seeds, "seeds"), self.depth,
-            freeze(self.own_table(), "table"), self.parser is not None,
+            bundled_lexicon(), self.method, freeze(self.classes, "classes"),
+            freeze(self.seeds, "seeds"), self.depth, freeze(self.own_table(), "table"),
+            self.parser is not None,
         )  # fmt: skip
 
     def scorer(self) -> Scorer:

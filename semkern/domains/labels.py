@@ -12,13 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
-from ..core.checks import check_count
-from ..lexicon.domains import bundled_synset_domains, subtrees
+from ..core.checks import as_strings, check_count
+from ..lexicon import Lexicon
+from ..lexicon.domains import subtrees, synset_domains
 from ..lexicon.synsets import find_synsets
-from ..lexicon.tables import table
-from ..lexicon.words import bundled_words
 from ..text._scan import fold_words
-from ..text.counts import as_strings
 
 Listing = tuple[tuple[Any, tuple[str, ...]], ...]  # a dict of lists, frozen to be a cache's key
 
@@ -61,23 +59,25 @@ def domain_key(name: str) -> str:
     return "_".join(name.lower().split())
 
 
-def spelled(names: Sequence[str]) -> list[str]:
+def spelled(lexicon: Lexicon, names: Sequence[str]) -> list[str]:
     """As the scanner would, so that "Computer-Science." is the domain and not a seed word."""
-    return fold_words(names, table("fold"))
+    return fold_words(names, lexicon.table("fold"))
 
 
-def domain_table(own: Listing | None) -> DomainTable:
+def domain_table(lexicon: Lexicon, own: Listing | None) -> DomainTable:
     """The bundled table, or the user's. A bundled domain's name keeps its place in the tree."""
-    names = table("domain_names").tolist()
+    names = lexicon.table("domain_names").tolist()
     if own is None:
-        return DomainTable(names, bundled_synset_domains(), subtrees())
+        return DomainTable(names, synset_domains(lexicon), subtrees(lexicon))
     keys = [str(key).lower() for key, _ in own]
-    offsets = zip(table("synset_offset").tolist(), table("synset_pos").tolist(), strict=True)
+    offsets = zip(
+        lexicon.table("synset_offset").tolist(), lexicon.table("synset_pos").tolist(), strict=True
+    )
     by_offset = {
         f"{n:08d}-{pos.decode().replace('s', 'a')}": i for i, (n, pos) in enumerate(offsets)
     }
     synsets = np.maximum(
-        find_synsets(keys), [by_offset.get(k.replace("-s", "-a"), -1) for k in keys]
+        find_synsets(lexicon, keys), [by_offset.get(k.replace("-s", "-a"), -1) for k in keys]
     )
     if not keys or (synsets < 0).any():
         problem = f"{keys[synsets.argmin()]!r:.60} is no synset" if keys else "it is empty"
@@ -92,7 +92,7 @@ def domain_table(own: Listing | None) -> DomainTable:
         for name in row
     }
     under = np.eye(len(index), dtype=bool)
-    under[: len(names), : len(names)] = subtrees()
+    under[: len(names), : len(names)] = subtrees(lexicon)
     cells = np.array(sorted(pairs), np.int32).reshape(-1, 2).T
     matrix = sp.csr_array((np.ones(len(pairs), np.float32), cells), (len(by_offset), len(index)))
     used = np.flatnonzero(matrix.sum(axis=0) @ under)
@@ -108,7 +108,9 @@ def hierarchy_labels(domains: DomainTable, depth: int | None) -> Labels:
     return Labels([domains.names[i] for i in kept], members[:, kept], [[] for _ in kept])
 
 
-def class_labels(domains: DomainTable, classes: Listing, seeds: Listing) -> Labels:
+def class_labels(
+    lexicon: Lexicon, domains: DomainTable, classes: Listing, seeds: Listing
+) -> Labels:
     """An item of a class is a domain with its subtree, or failing that a seed word."""
     words: dict[Any, list[str]] = {name: [] for name, _ in classes + seeds}
     if not words:
@@ -116,11 +118,11 @@ def class_labels(domains: DomainTable, classes: Listing, seeds: Listing) -> Labe
     members = np.zeros((len(domains.names), len(words)), bool)
     exact, loose = (
         {name: i for i, name in enumerate(names)}
-        for names in (domains.names, spelled(domains.names))
+        for names in (domains.names, spelled(lexicon, domains.names))
     )
     for column, (name, items) in enumerate(classes):
         for item, key, term in zip(
-            items, spelled(items), bundled_words().terms(items), strict=True
+            items, spelled(lexicon, items), lexicon.words.terms(items), strict=True
         ):
             if (domain := exact.get(domain_key(item), loose.get(key))) is not None:
                 members[:, column] |= domains.under[:, domain]

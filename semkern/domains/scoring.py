@@ -11,7 +11,7 @@ import scipy.sparse as sp
 
 from ..core._rows import Rows
 from ..core._strings import Strings
-from ..lexicon.tables import Ragged
+from ..core.ragged import Ragged
 from ..text.counts import Counts, TermCounter
 from .phrases import roles_in, sentences
 from .syntax import LinkGrammar

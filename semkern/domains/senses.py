@@ -3,29 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 
 from ..core.blocks import slices
-from ..lexicon.domains import background_of, bundled_synset_domains, term_domains, topical_domains
-from ..lexicon.matrices import (
-    background_idf,
-    definition_terms,
-    matrix_of,
-    sense_priors,
-    sense_weights,
-    term_count,
-    unit_rows,
-)
+from ..core.checks import as_strings
+from ..core.ragged import Ragged, look_up
+from ..core.sparse import matrix_of, unit_rows
+from ..lexicon import Lexicon, bundled_lexicon, derived
+from ..lexicon.domains import background_of, synset_domains, term_domains, topical_domains
+from ..lexicon.matrices import background_idf, definition_terms, sense_priors, sense_weights
 from ..lexicon.synsets import PARTS_OF_SPEECH, pos_of, sense_rows, synset_names
-from ..lexicon.tables import Ragged, look_up, ragged, table
 from ..lexicon.vectors import summed_vectors, unit
-from ..lexicon.words import bundled_words
 from ..text._scan import STOP
-from ..text.counts import as_strings
 from .phrases import COMPLEMENTS, Roles, as_parser, roles_in
 from .syntax import LinkGrammar
 
@@ -64,12 +56,12 @@ class Context(NamedTuple):
     roles: Roles
 
 
-@cache
-def descriptions() -> sp.csr_array:
+@derived
+def descriptions(lexicon: Lexicon) -> sp.csr_array:
     """Synsets by terms: a synset's words and definition, and more faintly its hypernyms'."""
-    own = definition_terms() + (sense_priors() > 0).T
-    own = unit_rows(own @ sp.diags_array(background_idf().astype(np.float32)), 2)
-    return own + 0.5 * unit_rows(matrix_of(ragged("hypernyms"), own.shape[0])) @ own
+    own = definition_terms(lexicon) + (sense_priors(lexicon) > 0).T
+    own = unit_rows(own @ sp.diags_array(background_idf(lexicon).astype(np.float32)), 2)
+    return own + 0.5 * unit_rows(matrix_of(lexicon.ragged("hypernyms"), own.shape[0])) @ own
 
 
 def window_sums(values: np.ndarray, reach: int) -> np.ndarray:
@@ -81,67 +73,74 @@ def window_sums(values: np.ndarray, reach: int) -> np.ndarray:
     )
 
 
-def clues_for(context: Context, part: slice) -> dict[str, np.ndarray]:
+def clues_for(lexicon: Lexicon, context: Context, part: slice) -> dict[str, np.ndarray]:
     """Each of CLUES, for each candidate sense of the words in `part`."""
     start = max(part.start - TOPIC_WINDOW, 0)
     terms = context.terms[start : part.stop + TOPIC_WINDOW]
-    rarity = look_up(background_idf(), terms, 0)
+    rarity = look_up(background_idf(lexicon), terms, 0)
     around = matrix_of(
-        Ragged(np.arange(len(terms) + 1), np.maximum(terms, 0)), term_count(), rarity
+        Ragged(np.arange(len(terms) + 1), np.maximum(terms, 0)), lexicon.term_count, rarity
     )
     cells = context.cells.take(np.arange(part.start, part.stop))
-    words, synsets = part.start + cells.rows, table("senses")[cells.values]
+    words, synsets = part.start + cells.rows, lexicon.table("senses")[cells.values]
     near = words - start
 
     # A domain's lift: its share of the context against its share of general English.
-    usual = domain_background()
-    seen = window_sums((around @ term_domains()).toarray(), TOPIC_WINDOW) * topical_domains()
+    usual = domain_background(lexicon)
+    seen = window_sums((around @ term_domains(lexicon)).toarray(), TOPIC_WINDOW) * topical_domains(
+        lexicon
+    )
     lift = (seen + 20 * usual) / (seen.sum(axis=1, keepdims=True) + 20) / usual
-    labels = unit_rows(bundled_synset_domains()[synsets]).toarray()
-    vectors, meanings = summed_vectors(around), unit(summed_vectors(descriptions()[synsets]))
+    labels = unit_rows(synset_domains(lexicon)[synsets]).toarray()
+    vectors, meanings = (
+        summed_vectors(lexicon, around),
+        unit(summed_vectors(lexicon, descriptions(lexicon)[synsets])),
+    )
     masks = np.array([sum(1 << frame for frame in FRAMES[kind]) for kind in COMPLEMENTS])
     complements, pos = context.roles.complements[words], context.roles.pos[words]
-    misfits = table("synset_frames")[synsets, None] & masks == 0
+    misfits = lexicon.table("synset_frames")[synsets, None] & masks == 0
 
     def likeness(reach: int) -> np.ndarray:
         return np.einsum("ij,ij->i", unit(window_sums(vectors, reach).round(6))[near], meanings)
 
     return {
-        "prior": np.log(sense_weights(cells)),
-        "domains": (labels * np.where(topical_domains(), np.log(lift.clip(0.1)), 0)[near]).sum(
-            axis=1
-        ),
+        "prior": np.log(sense_weights(lexicon, cells)),
+        "domains": (
+            labels * np.where(topical_domains(lexicon), np.log(lift.clip(0.1)), 0)[near]
+        ).sum(axis=1),
         "topic": likeness(TOPIC_WINDOW),
         "neighbours": likeness(NEIGHBOUR_WINDOW),
-        "pos": np.log(0.02 + pos[np.arange(len(words)), pos_of(synsets)]),
-        "frame": -(complements * misfits).sum(axis=1) * (pos_of(synsets) == 1),
+        "pos": np.log(0.02 + pos[np.arange(len(words)), pos_of(lexicon, synsets)]),
+        "frame": -(complements * misfits).sum(axis=1) * (pos_of(lexicon, synsets) == 1),
     }
 
 
-@cache
-def domain_background() -> np.ndarray:
-    usual = background_of(term_domains())
-    return usual / usual[topical_domains()].sum()
+@derived
+def domain_background(lexicon: Lexicon) -> np.ndarray:
+    usual = background_of(lexicon, term_domains(lexicon))
+    return usual / usual[topical_domains(lexicon)].sum()
 
 
-def candidates(entries: np.ndarray, pos: np.ndarray) -> Ragged:
+def candidates(lexicon: Lexicon, entries: np.ndarray, pos: np.ndarray) -> Ragged:
     """The cells of each entry's senses, of the given part of speech where that is not -1."""
-    cells = ragged("senses").cells(sense_rows(entries))
+    cells = lexicon.ragged("senses").cells(sense_rows(lexicon, entries))
     wanted = pos[cells.rows]
-    fits = (wanted < 0) | (pos_of(table("senses")[cells.values]) == wanted)
+    fits = (wanted < 0) | (pos_of(lexicon, lexicon.table("senses")[cells.values]) == wanted)
     return Ragged.from_pairs(cells.rows[fits], cells.values[fits], len(entries))
 
 
 def read_context(
-    text_or_words: str | Iterable[str], pos: Iterable[str | None] | None, parser: LinkGrammar | None
+    lexicon: Lexicon,
+    text_or_words: str | Iterable[str],
+    pos: Iterable[str | None] | None,
+    parser: LinkGrammar | None,
 ) -> tuple[list[str], np.ndarray, Context]:
     """The words, which of them are stop words with no part of speech given, and their context."""
-    lexicon = bundled_words()
     if isinstance(text_or_words, str):
         if pos is not None:
             raise ValueError("pos goes with a list of words, not with a text")
         text = as_strings([text_or_words])[0]
-        spans = lexicon.scanner.spans(text)
+        spans = lexicon.words.scanner.spans(text)
         words = [text[start:stop] for start, stop, _ in spans.tolist()]
     else:
         words = as_strings(text_or_words, "words")
@@ -154,11 +153,15 @@ def read_context(
     if odd := [tag for tag in tags if tag not in (None, "s", *PARTS_OF_SPEECH)]:
         raise ValueError(f'a part of speech is "n", "v", "a", "r" or None, not {odd[0]!r}')
     given = np.array([PARTS_OF_SPEECH.index(t.replace("s", "a")) if t else -1 for t in tags], int)
-    entries = lexicon.find(words)
-    terms = look_up(lexicon.lemma, entries)
-    idle = (look_up(lexicon.flags, terms, 0) & STOP > 0) & (given < 0)
+    entries = lexicon.words.find(words)
+    terms = look_up(lexicon.words.lemma, entries)
+    idle = (look_up(lexicon.words.flags, terms, 0) & STOP > 0) & (given < 0)
     roles = roles_in(text, spans, parser)
-    return words, idle, Context(terms, candidates(np.where(idle, -1, entries), given), roles)
+    return (
+        words,
+        idle,
+        Context(terms, candidates(lexicon, np.where(idle, -1, entries), given), roles),
+    )
 
 
 def disambiguate(
@@ -180,16 +183,19 @@ def disambiguate(
     >>> disambiguate("The office of the Pope is called the Papacy")[1].synset
     'pope.n.01'
     """
-    words, idle, context = read_context(text_or_words, pos, as_parser(parser))
+    lexicon = bundled_lexicon()
+    words, idle, context = read_context(lexicon, text_or_words, pos, as_parser(parser))
     senses = []
     for part in slices(len(words), 2048):
         cells = context.cells.take(np.arange(part.start, part.stop))
-        odds = np.exp(sum(CLUES[name] * clue for name, clue in clues_for(context, part).items()))
+        odds = np.exp(
+            sum(CLUES[name] * clue for name, clue in clues_for(lexicon, context, part).items())
+        )
         shares = odds / np.bincount(cells.rows, odds)[cells.rows]
         ranked = np.lexsort((-shares, cells.rows))
         pairs = list(
             zip(
-                synset_names(table("senses")[cells.values[ranked]]),
+                synset_names(lexicon, lexicon.table("senses")[cells.values[ranked]]),
                 shares[ranked].tolist(),
                 strict=True,
             )

@@ -12,11 +12,12 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
 from ..core.blocks import Result
-from ..core.checks import check_amount
+from ..core.checks import as_strings, check_amount
 from ..kernels import SMOOTHINGS
 from ..kernels.blend import Blend
+from ..lexicon import bundled_lexicon
 from ..storage.models import save
-from ..text.counts import Analyzer, TermCounter, as_strings
+from ..text.counts import Analyzer, TermCounter
 from ..text.vocabulary import Batch, Vocabulary
 
 # Chosen on training rows: docs/accuracy.md has the ablation.
@@ -125,6 +126,7 @@ class KernelEstimator(TextEstimator):
         if not (self.analyzer is None or callable(self.analyzer)):
             raise ValueError(f"analyzer must be None or a function, not {self.analyzer!r}")
         return TermCounter(
+            bundled_lexicon().words,
             analyzer=self.analyzer,
             stop_words=self.stop_weight() > 0,
             parts=self.kernel in ("blend", "graph", "vectors"),

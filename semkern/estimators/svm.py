@@ -13,11 +13,10 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 
 from ..classifier.explanation import Explanation, explain, telling_terms
-from ..core.checks import check_amount
+from ..core.checks import as_strings, check_amount
+from ..core.ragged import Ragged
 from ..kernels.blend import Embedding, split_weights
 from ..learning.solver import Solver, both_sides, self_train, strong_axes
-from ..lexicon.tables import Ragged
-from ..text.counts import as_strings
 from ..text.vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
 

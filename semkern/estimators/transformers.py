@@ -10,9 +10,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import TransformerMixin
 
-from ..core.checks import check_amount, check_count
+from ..core.checks import as_strings, check_amount, check_count
 from ..kernels.blend import Embedding
-from ..text.counts import as_strings
 from ..text.vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
 

@@ -13,9 +13,9 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..core._strings import Strings
 from ..core.arrays import as_csr
-from ..lexicon.matrices import unit_rows
-from ..lexicon.tables import look_up, number_where
-from ..text.counts import as_strings
+from ..core.checks import as_strings
+from ..core.ragged import look_up, number_where
+from ..core.sparse import unit_rows
 from ..text.vocabulary import Batch, smooth_idf
 from .base import DenseMap, NarrowMap, Smoothing
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from ..core.ragged import look_up, number_where
 from ..l2.distance import nearest_terms
 from ..l2.ordering import Layout, order_terms
 from ..l2.pairwise import band_weights, paired_l2_kernel
-from ..lexicon.tables import look_up, number_where
+from ..lexicon import bundled_lexicon
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 from .base import Image, Smoothing
@@ -84,7 +85,9 @@ class L2(Linear):
         places[order.positions] = order.places
 
         by_position = related[np.argsort(order.positions)]
-        nearest, distances = nearest_terms(training.terms.entries[by_position], settings.ic)
+        nearest, distances = nearest_terms(
+            bundled_lexicon(), training.terms.entries[by_position], settings.ic
+        )
         pull = weights[1:2].sum() * np.exp(-distances / REACH)
         if settings.max_gap is not None and settings.measure == "jcn":
             pull[distances > settings.max_gap] = 0

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,14 @@ import scipy.sparse as sp
 
 from ..core.arrays import csr, empty_matrix
 from ..core.blocks import slices
+from ..core.ragged import Ragged, look_up, number_where
+from ..core.sparse import matrix_of, unit_rows
+from ..lexicon import Lexicon, bundled_lexicon, derived
 from ..lexicon._taxonomy import Formula
 from ..lexicon.domains import background_of, term_domains, topical_domains
-from ..lexicon.matrices import matrix_of, sense_priors, term_count, unit_rows
+from ..lexicon.matrices import sense_priors
 from ..lexicon.synsets import senses_at
-from ..lexicon.tables import Ragged, look_up, number_where, ragged, table
-from ..lexicon.taxonomy import Taxonomy, bundled_ic, bundled_taxonomy, each_alone
+from ..lexicon.taxonomy import Taxonomy, each_alone, tag_count_ic, taxonomy_of
 from ..lexicon.vectors import vector_rows
 from ..text.vocabulary import Batch
 from .base import DenseMap, Image, NarrowMap, Smoothing, SparseMap, dense_image
@@ -32,7 +33,8 @@ class Graph(DenseMap):
 
     @classmethod
     def fit(cls, training: Batch, settings: Any) -> Smoothing:
-        return cls(table("vectors"), vector_rows())
+        lexicon = bundled_lexicon()
+        return cls(lexicon.table("vectors"), vector_rows(lexicon))
 
     def rows(self, batch: Batch) -> np.ndarray:
         return look_up(self.row_of_term, batch.terms.entries)
@@ -43,17 +45,22 @@ class Hypernym(SparseMap):
 
     @classmethod
     def fit(cls, training: Batch, settings: Any) -> Smoothing:
-        return cls(term_ancestors())
+        lexicon = bundled_lexicon()
+        return cls(term_ancestors(lexicon))
 
 
-@cache
-def term_ancestors() -> sp.csr_array:
-    taxonomy, ic = bundled_taxonomy(), bundled_ic()
+@derived
+def term_ancestors(lexicon: Lexicon) -> sp.csr_array:
+    taxonomy, ic = taxonomy_of(lexicon), tag_count_ic(lexicon)
     labels = taxonomy.labels(each_alone(np.arange(taxonomy.size - 1)), ic)
     weights = ic[labels.nodes] * np.exp(-labels.offsets / 8)
     ancestors = unit_rows(csr(weights, labels.nodes, labels.indptr, taxonomy.size), 2)
-    borrowed = matrix_of(ragged("borrowed").take(np.arange(term_count())), taxonomy.size - 1)
-    return unit_rows((unit_rows(sense_priors().power(3)) + unit_rows(borrowed)) @ ancestors, 2)
+    borrowed = matrix_of(
+        lexicon.ragged("borrowed").take(np.arange(lexicon.term_count)), taxonomy.size - 1
+    )
+    return unit_rows(
+        (unit_rows(sense_priors(lexicon).power(3)) + unit_rows(borrowed)) @ ancestors, 2
+    )
 
 
 class Domains(NarrowMap):
@@ -61,16 +68,19 @@ class Domains(NarrowMap):
 
     @classmethod
     def fit(cls, training: Batch, settings: Any) -> Smoothing:
-        return cls(domain_features())
+        lexicon = bundled_lexicon()
+        return cls(domain_features(lexicon))
 
     def feature_names(self, terms: list[str]) -> list[str]:
-        return table("domain_names").tolist()
+        return bundled_lexicon().table("domain_names").tolist()
 
 
-@cache
-def domain_features() -> sp.csr_array:
-    evidence = term_domains()
-    factors = (topical_domains() / np.sqrt(background_of(evidence))).astype(np.float32)
+@derived
+def domain_features(lexicon: Lexicon) -> sp.csr_array:
+    evidence = term_domains(lexicon)
+    factors = (topical_domains(lexicon) / np.sqrt(background_of(lexicon, evidence))).astype(
+        np.float32
+    )
     features = csr(
         evidence.data * factors[evidence.indices],
         evidence.indices.copy(),
@@ -97,10 +107,11 @@ class PathLength(Smoothing):
 
     @classmethod
     def fit(cls, training: Batch, settings: Any) -> Smoothing:
-        senses, entries = senses_at(np.arange(term_count())), training.terms.entries
+        lexicon = bundled_lexicon()
+        senses, entries = senses_at(lexicon, np.arange(lexicon.term_count)), training.terms.entries
         placed = training.is_content & (look_up(senses.sizes, entries, 0) > 0)
         others = number_where(training.is_content & ~placed)
-        return cls(bundled_taxonomy(), senses, entries[placed & (training.idf > 0)], others)
+        return cls(taxonomy_of(lexicon), senses, entries[placed & (training.idf > 0)], others)
 
     def apply(self, batch: Batch) -> Image:
         placed = batch.is_content & (look_up(self.senses.sizes, batch.terms.entries, 0) > 0)

@@ -1,20 +1,19 @@
 """Distances between terms in WordNet."""
 
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from ..core.arrays import empty_matrix
 from ..core.blocks import fill_blocks, slices
+from ..core.checks import as_strings
+from ..core.ragged import Ragged
+from ..lexicon import Lexicon, bundled_lexicon, derived
 from ..lexicon._taxonomy import Formula
-from ..lexicon.matrices import term_count
 from ..lexicon.synsets import senses_at, senses_of, synset_names
-from ..lexicon.tables import Ragged, table
-from ..lexicon.taxonomy import Labels, bundled_ic, bundled_taxonomy, each_alone, information_content
-from ..lexicon.words import warn_if_uncovered
-from ..text.counts import as_strings
+from ..lexicon.taxonomy import HubLabels, each_alone, information_content, tag_count_ic, taxonomy_of
+from ..text.words import warn_if_uncovered
 
 # measure: (how offsets and height combine, whether offsets are information content and not links)
 MEASURES = {
@@ -30,25 +29,25 @@ MEASURES = {
 class Measure:
     """One of the measures, set up to give distances from any terms to the fixed `columns`."""
 
-    def __init__(self, name: str, ic: np.ndarray, columns: Ragged) -> None:
+    def __init__(self, lexicon: Lexicon, name: str, ic: np.ndarray, columns: Ragged) -> None:
         if name not in MEASURES:
             raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {name!r}")
-        self.name, self.columns = name, columns
+        self.lexicon, self.name, self.columns = lexicon, name, columns
         self.formula, self.by_ic = MEASURES[name]
-        self.heights = wu_palmer_tables()[0] if name == "wup" else ic
+        self.heights = wu_palmer_tables(lexicon)[0] if name == "wup" else ic
         self.column_labels = self.labels(columns)
-        self.postings = bundled_taxonomy().postings(self.column_labels)
+        self.postings = taxonomy_of(lexicon).postings(self.column_labels)
         self.owners = columns.rows
 
-    def labels(self, senses: Ragged) -> Labels:
+    def labels(self, senses: Ragged) -> HubLabels:
         if self.name == "wup":
-            return bundled_taxonomy().labels(each_alone(senses.values), None, shortcuts=True)
-        return bundled_taxonomy().labels(senses, self.heights if self.by_ic else None)
+            return taxonomy_of(self.lexicon).labels(each_alone(senses.values), None, shortcuts=True)
+        return taxonomy_of(self.lexicon).labels(senses, self.heights if self.by_ic else None)
 
-    def fill(self, senses: Ragged, labels: Labels, rows: slice, out: np.ndarray) -> np.ndarray:
+    def fill(self, senses: Ragged, labels: HubLabels, rows: slice, out: np.ndarray) -> np.ndarray:
         """Write the distances from these `rows` of `senses`, whose labels are given, into `out`."""
         if self.name == "wup":
-            tables = wu_palmer_tables()
+            tables = wu_palmer_tables(self.lexicon)
             self.postings.fill_ranked(
                 senses.indptr[rows.start :], *labels, *tables, self.owners, out
             )
@@ -65,39 +64,47 @@ class Measure:
         """No finite distance is larger."""
         if self.formula != Formula.SUM:
             return 1.0
-        deepest = self.heights.max() if self.by_ic else table("synset_max_depth").max()
+        deepest = self.heights.max() if self.by_ic else self.lexicon.table("synset_max_depth").max()
         return self.finish(np.array([2.0 * deepest]))[0]
 
 
-@cache
-def wu_palmer_tables() -> tuple[np.ndarray, np.ndarray]:
+@derived
+def wu_palmer_tables(lexicon: Lexicon) -> tuple[np.ndarray, np.ndarray]:
     """Each ancestor's depth, and its rank as subsumer: by least depth, then name, as in NLTK."""
-    names = np.array([*synset_names(np.arange(len(table("synset_pos")))), "*ROOT*"])
+    names = np.array(
+        [*synset_names(lexicon, np.arange(len(lexicon.table("synset_pos")))), "*ROOT*"]
+    )
     by_name = len(names) - np.argsort(np.argsort(names))
-    ranks = (np.append(table("synset_min_depth"), 0).astype(np.int64) << 33) + by_name
-    return np.append(table("synset_max_depth"), 0) + 1.0, ranks
+    ranks = (np.append(lexicon.table("synset_min_depth"), 0).astype(np.int64) << 33) + by_name
+    return np.append(lexicon.table("synset_max_depth"), 0) + 1.0, ranks
 
 
-def covered_senses(terms: list[str]) -> Ragged:
+def covered_senses(lexicon: Lexicon, terms: list[str]) -> Ragged:
     """`senses_of`, with a warning if WordNet lacks most of the words. Numbers don't count."""
-    senses = senses_of(terms)
+    senses = senses_of(lexicon, terms)
     lacking = sum(terms[i].isalpha() for i in np.flatnonzero(senses.sizes == 0).tolist())
     known = int(np.count_nonzero(senses.sizes))
     warn_if_uncovered(known, known + lacking, "terms")
     return senses
 
 
-@cache
-def lexicon_labels() -> Labels:
-    return bundled_taxonomy().labels(senses_at(np.arange(term_count())), bundled_ic())
+@derived
+def lexicon_labels(lexicon: Lexicon) -> HubLabels:
+    return taxonomy_of(lexicon).labels(
+        senses_at(lexicon, np.arange(lexicon.term_count)), tag_count_ic(lexicon)
+    )
 
 
 def nearest_terms(
-    entries: np.ndarray, ic: Mapping[str, Any] | None
+    lexicon: Lexicon, entries: np.ndarray, ic: Mapping[str, Any] | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each lexicon term, the nearest of `entries` or -1, and its Jiang-Conrath distance."""
-    scale = Measure("jcn", information_content(ic), senses_at(entries))
-    labels = lexicon_labels() if ic is None else scale.labels(senses_at(np.arange(term_count())))
+    scale = Measure(lexicon, "jcn", information_content(lexicon, ic), senses_at(lexicon, entries))
+    labels = (
+        lexicon_labels(lexicon)
+        if ic is None
+        else scale.labels(senses_at(lexicon, np.arange(lexicon.term_count)))
+    )
     return scale.postings.nearest(*labels)
 
 
@@ -138,13 +145,15 @@ def term_distances(
     >>> term_distances(["car"], ["automobile", "truck", "devour"], measure="path").tolist()
     [[0.0, 2.0, inf]]
     """
+    lexicon = bundled_lexicon()
     rows = as_strings(terms, "terms")
     columns = rows if others is None else as_strings(others, "others")
     out = empty_matrix((len(rows), len(columns)), "Ask for a part of the terms at a time.")
-    senses = covered_senses(rows + columns if others is not None else rows)
+    senses = covered_senses(lexicon, rows + columns if others is not None else rows)
     scale = Measure(
+        lexicon,
         measure,
-        information_content(ic),
+        information_content(lexicon, ic),
         senses.take(np.arange(len(senses) - len(columns), len(senses))),
     )
     labels = (
@@ -172,12 +181,13 @@ def neighbour_distances(
     terms: Iterable[str], *, measure: str = "jcn", ic: Mapping[str, Any] | None = None
 ) -> np.ndarray:
     """From each term that WordNet has to the next such, on the paper's scale of 0 to 2."""
-    senses = senses_of(as_strings(terms, "terms"))
-    information = information_content(ic)
+    lexicon = bundled_lexicon()
+    senses = senses_of(lexicon, as_strings(terms, "terms"))
+    information = information_content(lexicon, ic)
     known, gaps = np.flatnonzero(senses.sizes), [np.empty(0)]
     for part in slices(len(known) - 1, 256):
         run = senses.take(known[part.start : part.stop + 1])
-        scale = Measure(measure, information, run)
+        scale = Measure(lexicon, measure, information, run)
         cells = scale.fill(run, scale.column_labels, slice(0, len(run)), np.empty((len(run),) * 2))
         gaps.append(np.minimum(cells.diagonal(1) * 2 / scale.largest(), 2))
     return np.concatenate(gaps)

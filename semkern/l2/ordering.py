@@ -11,12 +11,12 @@ import numpy as np
 import scipy.sparse as sp
 
 from ..core.blocks import run_blocks, slices
-from ..core.checks import check_amount
+from ..core.checks import as_strings, check_amount
+from ..core.ragged import Ragged
+from ..lexicon import Lexicon, bundled_lexicon
 from ..lexicon._taxonomy import Formula
 from ..lexicon.synsets import pos_of, senses_of
-from ..lexicon.tables import Ragged, table
 from ..lexicon.taxonomy import information_content
-from ..text.counts import as_strings
 from ._order import LabelSearch, RowSearch, Search
 from .distance import Measure, covered_senses
 
@@ -113,11 +113,11 @@ def distinct(terms: list[str]) -> list[str]:
     return terms
 
 
-def shallowest(senses: Ragged) -> int:
+def shallowest(lexicon: Lexicon, senses: Ragged) -> int:
     """Step 1. Verbs lie one below their virtual root; adjectives and adverbs have no depth."""
     depths = (
-        table("synset_min_depth")[senses.values]
-        + np.array([0, 1, np.inf, np.inf])[pos_of(senses.values)]
+        lexicon.table("synset_min_depth")[senses.values]
+        + np.array([0, 1, np.inf, np.inf])[pos_of(lexicon, senses.values)]
     )
     return int(senses.rows[depths.argmin()]) if np.isfinite(depths).any() else 0
 
@@ -209,15 +209,16 @@ def order_terms(
         raise ValueError("give distances or vectors, not both")
     if not columns:
         return TermOrder([], max_gap=max_gap)
+    lexicon = bundled_lexicon()
     alphabetical = np.array(sorted(range(len(columns)), key=columns.__getitem__))
     if distances is None and vectors is None:
-        senses = covered_senses(columns)
+        senses = covered_senses(lexicon, columns)
         known = senses.sizes[alphabetical] > 0
         on_path, lacking = alphabetical[known], alphabetical[~known]
-        scale = Measure(measure, information_content(ic), senses.take(on_path))
+        scale = Measure(lexicon, measure, information_content(lexicon, ic), senses.take(on_path))
         path, gaps = on_path, np.empty(0)
         if len(on_path):
-            steps, gaps = wordnet_search(scale).path(shallowest(scale.columns))
+            steps, gaps = wordnet_search(scale).path(shallowest(lexicon, scale.columns))
             path, gaps = on_path[steps], scale.finish(gaps)
         path = np.concatenate([path, lacking])
         gaps = np.concatenate([gaps, np.full(len(path) - 1 - len(gaps), np.inf)])
@@ -227,6 +228,8 @@ def order_terms(
             if vectors is None
             else vector_search(vectors, alphabetical)
         )
-        steps, gaps = search.path(shallowest(senses_of(columns).take(alphabetical)))
+        steps, gaps = search.path(
+            shallowest(lexicon, senses_of(lexicon, columns).take(alphabetical))
+        )
         path = alphabetical[steps]
     return TermOrder([columns[i] for i in path.tolist()], gaps, columns=columns, max_gap=max_gap)

@@ -1,37 +1,29 @@
 """WordNet Domains: their hierarchy, and how strongly each term points to each."""
 
-from functools import cache
+from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
-from .matrices import (
-    background_idf,
-    definition_terms,
-    matrix_of,
-    scale_rows,
-    sense_priors,
-    settled,
-    term_count,
-    unit_rows,
-)
-from .tables import ragged, table
+from ..core.sparse import matrix_of, scale_rows, settled, unit_rows
+from . import Lexicon, derived
+from .matrices import background_idf, definition_terms, sense_priors
 
 OWN_SENSES = 0.25  # the least share of a term's evidence; the rest is from definitions that use it
 NAMES = 0.6  # places and people set a text's scene more often than they are its subject
 CUES = 0.5
 
 
-@cache
-def bundled_synset_domains() -> sp.csr_array:
+@derived
+def synset_domains(lexicon: Lexicon) -> scipy.sparse.csr_array:
     """Synsets by domains, 1 where a synset has the label."""
-    return matrix_of(ragged("domains"), len(table("domain_names")))
+    return matrix_of(lexicon.ragged("domains"), len(lexicon.table("domain_names")))
 
 
-@cache
-def subtrees() -> np.ndarray:
+@derived
+def subtrees(lexicon: Lexicon) -> np.ndarray:
     """[i, j] says whether domain i is j or lies under it."""
-    parents = table("domain_parents")
+    parents = lexicon.table("domain_parents")
     under = np.eye(len(parents), dtype=bool)
     for domain, ancestor in enumerate(parents):
         while ancestor >= 0:
@@ -40,35 +32,35 @@ def subtrees() -> np.ndarray:
     return under
 
 
-def topical_domains() -> np.ndarray:
+def topical_domains(lexicon: Lexicon) -> np.ndarray:
     """All but factotum, the label for no subject at all, and its children, such as number."""
-    return ~subtrees()[:, table("domain_names").tolist().index("factotum")]
+    return ~subtrees(lexicon)[:, lexicon.table("domain_names").tolist().index("factotum")]
 
 
-def evidence_of(synset_domains: sp.csr_array) -> sp.csr_array:
+def evidence_of(lexicon: Lexicon, labelled: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     """Terms by domains: the domains of a term's senses, and of the synsets that it helps define."""
     labels = scale_rows(
-        unit_rows(synset_domains, 2), np.where(table("synset_is_instance"), NAMES, 1)
+        unit_rows(labelled, 2), np.where(lexicon.table("synset_is_instance"), NAMES, 1)
     )
-    users = definition_terms().T.tocsr()
+    users = definition_terms(lexicon).T.tocsr()
     uses = np.diff(users.indptr)
     # With few uses a term's own senses count for more, and all its evidence for less.
     borrowed, trust = (1 - OWN_SENSES) * uses / (uses + 1), (uses + 1) / (uses + 2)
-    mixing = scale_rows(sense_priors(), trust * (1 - borrowed)) + scale_rows(
+    mixing = scale_rows(sense_priors(lexicon), trust * (1 - borrowed)) + scale_rows(
         users, trust * borrowed / np.maximum(uses, 1)
     )
     return mixing @ labels
 
 
-@cache
-def term_domains() -> sp.csr_array:
+@derived
+def term_domains(lexicon: Lexicon) -> scipy.sparse.csr_array:
     """`evidence_of` the bundled labels, with the cue words of scripts/lexicon/cues.txt."""
-    cues = unit_rows(matrix_of(ragged("cues"), term_count()).T)
-    evidence = evidence_of(bundled_synset_domains())
+    cues = unit_rows(matrix_of(lexicon.ragged("cues"), lexicon.term_count).T)
+    evidence = evidence_of(lexicon, synset_domains(lexicon))
     return settled(scale_rows(evidence, 1 - CUES * cues.sum(axis=1)) + CUES * cues)
 
 
-def background_of(evidence: sp.csr_array) -> np.ndarray:
+def background_of(lexicon: Lexicon, evidence: scipy.sparse.csr_array) -> np.ndarray:
     """The mean evidence for each column in general English, kept above 0."""
-    weights = table("term_frequency") ** 0.75 * (background_idf() > 0)
+    weights = lexicon.table("term_frequency") ** 0.75 * (background_idf(lexicon) > 0)
     return weights @ evidence / weights.sum() + 1e-6

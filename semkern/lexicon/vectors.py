@@ -1,26 +1,27 @@
 """The bundled term vectors, four bits a value, as scripts/lexicon/vectors.py makes them."""
 
-from functools import cache
+from __future__ import annotations
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ..core.arrays import as_rows
 from ..core.blocks import slices
-from .tables import number_where, table
+from ..core.ragged import number_where
+from . import Lexicon, derived
 
 
-@cache
-def vector_rows() -> np.ndarray:
+@derived
+def vector_rows(lexicon: Lexicon) -> np.ndarray:
     """Each term's row of the table, or -1."""
-    return number_where(table("has_vector"))
+    return number_where(lexicon.table("has_vector"))
 
 
-def summed_vectors(weights: sp.csr_array) -> np.ndarray:
+def summed_vectors(lexicon: Lexicon, weights: scipy.sparse.csr_array) -> np.ndarray:
     """A matrix with a column for each term, times the terms' vectors."""
-    vectors = table("vectors")
+    vectors = lexicon.table("vectors")
     moved = as_rows(weights, "weights").select(
-        vector_rows(), np.ones(weights.shape[1]), len(vectors)
+        vector_rows(lexicon), np.ones(weights.shape[1]), len(vectors)
     )
     return moved[0].multiply(vectors)
 
@@ -29,22 +30,24 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20)
 
 
-@cache
-def unit_vectors() -> np.ndarray:
+@derived
+def unit_vectors(lexicon: Lexicon) -> np.ndarray:
     """All the rows, unpacked: 100 MB."""
-    rows = sp.eye_array(len(vector_rows()), format="csr")[table("has_vector")]
+    rows = scipy.sparse.eye_array(len(vector_rows(lexicon)), format="csr")[
+        lexicon.table("has_vector")
+    ]
     return np.vstack(
         [
-            unit(summed_vectors(rows[part])).astype(np.float32)
+            unit(summed_vectors(lexicon, rows[part])).astype(np.float32)
             for part in slices(rows.shape[0], 4096)
         ]
     )
 
 
-def likeness_to(terms: np.ndarray) -> np.ndarray:
+def likeness_to(lexicon: Lexicon, terms: np.ndarray) -> np.ndarray:
     """For every term, its cosine with the nearest of `terms` or with their mean."""
-    likeness, rows = np.zeros(len(vector_rows())), vector_rows()[terms]
-    if len(seeds := unit_vectors()[rows[rows >= 0]]):
+    likeness, rows = np.zeros(len(vector_rows(lexicon))), vector_rows(lexicon)[terms]
+    if len(seeds := unit_vectors(lexicon)[rows[rows >= 0]]):
         seeds = np.vstack([seeds, unit(seeds.mean(axis=0, keepdims=True))])
-        likeness[table("has_vector")] = (seeds @ unit_vectors().T).max(axis=0)
+        likeness[lexicon.table("has_vector")] = (seeds @ unit_vectors(lexicon).T).max(axis=0)
     return likeness

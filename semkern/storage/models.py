@@ -43,8 +43,8 @@ CLASSES = {
     "Adaptation": "domains.adaptation",
     "Vocabulary": "text.vocabulary",
     "Layout": "l2.ordering",
-    "Words": "lexicon.words",
-    "Ragged": "lexicon.tables",
+    "Words": "text.words",
+    "Ragged": "core.ragged",
     "Taxonomy": "lexicon.taxonomy",
 }
 

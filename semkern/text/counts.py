@@ -3,51 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ..core._strings import Strings
 from ..core.arrays import csr
 from ..core.blocks import Result, run_blocks
-from ..lexicon.words import Words, bundled_words
+from ..core.checks import as_strings
 from ._scan import PAIR, fold_words
+from .words import Words
 
 BLOCK_CHARACTERS = 2**21
 BLOCK_TEXTS = 4096
-MAX_CHARACTERS = 10**8  # in one text: a hundred long books
 
 Analyzer = Callable[[str], Iterable[str]]
-
-
-def as_strings(strings: Any, name: str = "texts") -> list[str]:
-    """Any iterable of strings as a list, or an error that says what is wrong, and where."""
-    if isinstance(strings, str | bytes):
-        raise ValueError(f"{name} must be a list of strings, not one string: put it in brackets")
-    if len(getattr(strings, "shape", ())) > 1:
-        raise ValueError(
-            f"{name} must be a list or one column of strings, not a table of shape {strings.shape}"
-        )
-    if isinstance(strings, Mapping) or not isinstance(strings, Iterable):
-        raise ValueError(f"{name} must be a list of strings, not {type(strings).__name__}")
-    items = strings.tolist() if hasattr(strings, "tolist") else list(strings)
-    for row, item in enumerate(items):
-        if isinstance(item, bytes):  # as sklearn.datasets.load_files gives them
-            try:
-                items[row] = item.decode()
-            except UnicodeDecodeError as error:
-                raise ValueError(f"row {row} of {name} is bytes, but not UTF-8") from error
-        elif not isinstance(item, str):
-            raise ValueError(f"{name} must be strings, but row {row} is {item!r:.50}")
-        if len(item) > MAX_CHARACTERS:
-            raise ValueError(
-                f"row {row} of {name} has {len(item):,} characters; the limit is {MAX_CHARACTERS:,}"
-            )
-    return items
 
 
 def text_blocks(
@@ -99,12 +73,14 @@ class TermCounter:
     `pairs` that many pairs of neighbours from the start of a text. An `analyzer` replaces the
     scanner. Columns are in order of first appearance, and so are each row's entries.
 
-    >>> counts, terms = TermCounter().count(["The geese's brand names", "A goose"])
+    >>> from semkern.lexicon import bundled_lexicon
+    >>> counter = TermCounter(bundled_lexicon().words)
+    >>> counts, terms = counter.count(["The geese's brand names", "A goose"])
     >>> terms.names.take(), counts.toarray().tolist()
     (['goose', 'brand name'], [[1, 1], [1, 0]])
     """
 
-    words: Words = field(default_factory=bundled_words)
+    words: Words
     analyzer: Analyzer | None = None
     stop_words: bool = False
     parts: bool = False
@@ -165,6 +141,8 @@ class TermCounter:
         sizes, columns, counts, entries = map(np.concatenate, zip(*parts, strict=True))
         return Counts(np.append(0, np.cumsum(sizes)), columns, counts, Terms(names, entries))
 
-    def count(self, texts: Iterable[str], n_jobs: int | None = None) -> tuple[sp.csr_array, Terms]:
+    def count(
+        self, texts: Iterable[str], n_jobs: int | None = None
+    ) -> tuple[scipy.sparse.csr_array, Terms]:
         indptr, columns, counts, terms = self.count_all(as_strings(texts), n_jobs)
         return csr(counts, columns, indptr, len(terms.names)), terms

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..core._rows import Rows
 from ..core._strings import Strings
-from ..lexicon.tables import look_up
-from ..lexicon.words import warn_if_uncovered
+from ..core.ragged import look_up
 from ._scan import PAIR, STOP
 from .counts import Counts, TermCounter, Terms
+from .words import warn_if_uncovered
 
 
 class Batch(NamedTuple):

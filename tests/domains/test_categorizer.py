@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
 from semkern import DomainCategorizer, disambiguate
-from semkern.lexicon.tables import table
+from semkern.lexicon import bundled_lexicon
 
 CLASSES = {
     "motoring": ["transport"],
@@ -174,7 +174,9 @@ def test_a_title_counts_for_more_than_the_body():
 
 
 def test_every_domain_is_weighed_and_can_be_rolled_up():
-    assert {*DomainCategorizer().classes_, "factotum"} == set(table("domain_names"))
+    assert {*DomainCategorizer().classes_, "factotum"} == set(
+        bundled_lexicon().table("domain_names")
+    )
     assert len(DomainCategorizer(depth=1).classes_) == 5
     assert [DomainCategorizer(depth=d).predict(["a goalkeeper"])[0] for d in (1, 2, 3)] == [
         "free_time",
@@ -309,7 +311,7 @@ def test_weights_do_not_depend_on_what_else_the_process_has_done():
     first += (
         "semkern.disambiguate('bank'); semkern.DomainCategorizer(method='paper').predict(['a'])"
     )
-    after = "semkern.lexicon.domains.term_domains.cache_clear()"
+    after = "semkern.lexicon.bundled_lexicon.cache_clear()"
     outputs = [
         subprocess.check_output([sys.executable, "-c", c])
         for c in (code, f"{first};{after};{code}")

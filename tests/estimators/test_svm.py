@@ -136,7 +136,7 @@ def test_a_text_may_get_no_label_if_training_texts_had_none(tickets):
     ]
 
 
-@pytest.mark.filterwarnings("ignore::semkern.lexicon.words.CoverageWarning")
+@pytest.mark.filterwarnings("ignore::semkern.text.words.CoverageWarning")
 @pytest.mark.parametrize("classes", [2, 3])
 def test_unlabelled_texts_teach_words_that_wordnet_lacks(classes):
     rng = np.random.default_rng(0)

@@ -17,8 +17,8 @@ from sklearn.utils import get_tags
 
 from semkern import SemanticKernel, SemanticVectorizer, l2_kernel, order_terms, term_distances
 from semkern.kernels import SMOOTHINGS
-from semkern.lexicon.words import CoverageWarning
 from semkern.text import counts as text
+from semkern.text.words import CoverageWarning
 
 KERNELS = ["blend", *(name for name in SMOOTHINGS if name != "vectors")]
 SETTINGS = [

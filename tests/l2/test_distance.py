@@ -11,9 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from semkern import order_terms, term_distances
 from semkern.l2.distance import MEASURES
+from semkern.lexicon import bundled_lexicon
 from semkern.lexicon.synsets import find_synsets, synset_names
-from semkern.lexicon.tables import table
-from semkern.lexicon.words import CoverageWarning
+from semkern.text.words import CoverageWarning
 
 
 def distance(a, b, **options):
@@ -75,7 +75,7 @@ def test_the_lexicon_has_nltks_names_and_senses(wordnet, lexicon_terms):
             dict.fromkeys(lemma.synset().name() for lemma in wordnet.lemmas(term.replace(" ", "_")))
         )
         names = [name for name in names if ".s." not in name]  # NLTK's versions number these apart
-        assert synset_names(find_synsets(names)) == names
+        assert synset_names(bundled_lexicon(), find_synsets(bundled_lexicon(), names)) == names
         assert not term_distances([term], names, measure="path").any()
 
 
@@ -182,7 +182,7 @@ def test_threads_get_the_same_answers_from_tables_that_cannot_change(lexicon_ter
     with ThreadPoolExecutor(4) as pool:
         first, *others = pool.map(lambda n: term_distances(words, n_jobs=n), [1, 2, 3, 1])
     assert all(np.array_equal(first, other) for other in others)
-    assert not table("senses").flags.writeable
+    assert not bundled_lexicon().table("senses").flags.writeable
 
 
 def test_no_terms_and_bad_arguments():

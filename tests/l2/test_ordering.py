@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from semkern import TermOrder, l2_kernel, order_terms, term_distances
 from semkern.l2 import ordering
 from semkern.l2.distance import MEASURES, neighbour_distances
+from semkern.lexicon import bundled_lexicon
 from semkern.lexicon.synsets import senses_of
 
 
@@ -30,7 +31,9 @@ def paper_path(terms, D, seed):
 def vocabulary(rng, lexicon_terms, size):
     """Known terms, with "entity", the top of WordNet, as the seed."""
     terms = sorted({"entity", *rng.choice(lexicon_terms, size).tolist()})
-    return [term for term, n in zip(terms, senses_of(terms).sizes, strict=True) if n]
+    return [
+        term for term, n in zip(terms, senses_of(bundled_lexicon(), terms).sizes, strict=True) if n
+    ]
 
 
 @pytest.mark.parametrize("measure", MEASURES)

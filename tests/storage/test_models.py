@@ -9,7 +9,6 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from semkern import DomainCategorizer, SemanticKernel, SemanticSVC, SemanticVectorizer, load
-from semkern.lexicon import tables
 from semkern.storage import models
 
 from ..estimators.test_transformers import SETTINGS
@@ -30,7 +29,7 @@ def without_lexicon(monkeypatch):
     def hide():
         import sys
 
-        monkeypatch.setattr(tables, "DATA", Path("nowhere"))
+        monkeypatch.setattr("semkern.lexicon.DATA", Path("nowhere"))
         for name, module in list(sys.modules.items()):
             for key, value in list(vars(module).items()) if name.startswith("semkern.") else ():
                 if hasattr(value, "cache_clear") and hasattr(value, "__wrapped__"):

@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from semkern.lexicon.tables import table
-from semkern.lexicon.words import bundled_words
+from semkern.core.checks import as_strings
+from semkern.lexicon import bundled_lexicon
 from semkern.text import counts as text
 from semkern.text._scan import fold_words
-from semkern.text.counts import TermCounter, as_strings
+from semkern.text.counts import TermCounter
 
 
 def terms(string, **options):
-    return TermCounter(**options).count([string])[1].names.take()
+    return TermCounter(bundled_lexicon().words, **options).count([string])[1].names.take()
 
 
 def tallies(texts, counter=None, n_jobs=None):
-    counts, found = (counter or TermCounter()).count(texts, n_jobs)
+    counts, found = (counter or TermCounter(bundled_lexicon().words)).count(texts, n_jobs)
     names = found.names.take()
     return [{names[j]: row[j] for j in np.flatnonzero(row)} for row in counts.toarray()]
 
@@ -68,12 +68,14 @@ def plain_words(string):
 def test_folding_agrees_with_unicodedata_in_every_string_width(alphabet):
     rng = np.random.default_rng(0)
     strings = ["".join(rng.choice(list(alphabet), rng.integers(0, 40))) for _ in range(300)]
-    assert fold_words(strings, table("fold")) == [" ".join(plain_words(s)) for s in strings]
+    assert fold_words(strings, bundled_lexicon().table("fold")) == [
+        " ".join(plain_words(s)) for s in strings
+    ]
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_scanner_takes_the_longest_term(seed, lexicon_terms):
-    words = bundled_words()
+    words = bundled_lexicon().words
     lemma = dict(zip(words.scanner.entries.take(), words.lemma.tolist(), strict=True))
     phrases = [term for term in lexicon_terms if " " in term]
     rng = np.random.default_rng(seed)
@@ -90,20 +92,26 @@ def test_the_scanner_takes_the_longest_term(seed, lexicon_terms):
         term = lemma.get(" ".join(tokens[at : at + size]), -1)
         expected[words.names([term])[0] if term >= 0 else tokens[at]] += 1
         at += size
-    assert tallies([" ".join(tokens)], TermCounter(stop_words=True)) == [expected]
+    assert tallies([" ".join(tokens)], TermCounter(bundled_lexicon().words, stop_words=True)) == [
+        expected
+    ]
 
 
 def test_any_characters_give_spans_that_lie_in_order_inside_the_text():
     rng = np.random.default_rng(0)
     for top in 0x100, 0x3000, 0x10000, 0x110000:
         string = "".join(map(chr, rng.integers(0, top, 3000)))
-        edges = bundled_words().scanner.spans(string)[:, :2]
+        edges = bundled_lexicon().words.scanner.spans(string)[:, :2]
         assert (np.diff([0, *edges.ravel(), len(string)]) >= 0).all()
-        assert TermCounter(stop_words=True).count([string])[0].sum() == len(edges) > 0
+        assert (
+            TermCounter(bundled_lexicon().words, stop_words=True).count([string])[0].sum()
+            == len(edges)
+            > 0
+        )
 
 
 def test_blocks_and_threads_change_nothing(tickets, monkeypatch):
-    counter = TermCounter(stop_words=True, parts=True, pairs=3)
+    counter = TermCounter(bundled_lexicon().words, stop_words=True, parts=True, pairs=3)
     alone = [tallies([string], counter)[0] for string in tickets[0]]
     monkeypatch.setattr(text, "BLOCK_TEXTS", 5)
     with ThreadPoolExecutor(4) as pool:
@@ -114,9 +122,11 @@ def test_blocks_and_threads_change_nothing(tickets, monkeypatch):
 
 
 def test_an_analyzer_replaces_the_scanner_and_its_terms_are_looked_up():
-    counts, found = TermCounter(analyzer=lambda s: s.split("/")).count(["Geese/c++/Geese"])
+    counts, found = TermCounter(bundled_lexicon().words, analyzer=lambda s: s.split("/")).count(
+        ["Geese/c++/Geese"]
+    )
     assert (found.names.take(), counts.toarray().tolist()) == (["Geese", "c++"], [[2, 1]])
-    assert bundled_words().names(found.entries[:1]) == ["goose"]
+    assert bundled_lexicon().words.names(found.entries[:1]) == ["goose"]
 
 
 @pytest.mark.parametrize(
@@ -145,6 +155,6 @@ def test_any_sequence_of_texts_is_a_list(texts):
     ],
 )
 def test_what_is_not_texts_is_refused_with_the_row(texts, message, monkeypatch):
-    monkeypatch.setattr(text, "MAX_CHARACTERS", 10)
+    monkeypatch.setattr("semkern.core.checks.MAX_CHARACTERS", 10)
     with pytest.raises(ValueError, match=message):
         as_strings(texts)

@@ -5,13 +5,11 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
 
 import numpy as np
 
 from ..core._strings import Strings
-from ..text._scan import Scanner, fold_words
-from .tables import table
+from ._scan import Scanner, fold_words
 
 
 class CoverageWarning(UserWarning):
@@ -51,11 +49,6 @@ class Words:
 
     def names(self, entries: np.ndarray) -> list[str]:
         return self.scanner.entries.take(entries)
-
-
-@cache
-def bundled_words() -> Words:
-    return Words(table("entries"), table("lemma"), table("flags"), table("fold"))
 
 
 def warn_if_uncovered(known: float, total: float, what: str) -> None:

@@ -1,14 +1,10 @@
-"""Reading the bundled arrays."""
+"""Rows of different lengths, and index arrays in which -1 means "none"."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
-
-DATA = Path(__file__).with_name("data")
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,17 +64,3 @@ def look_up(table: np.ndarray, rows: np.ndarray, missing: int = -1) -> np.ndarra
 def number_where(mask: np.ndarray) -> np.ndarray:
     """0, 1, 2, ... where `mask` holds, and -1 elsewhere."""
     return np.where(mask, np.cumsum(mask) - 1, -1).astype(np.int32)
-
-
-@cache
-def table(name: str) -> np.ndarray:
-    array = np.load(DATA / f"{name}.npy")
-    array.flags.writeable = False
-    return array
-
-
-@cache
-def ragged(name: str) -> Ragged:
-    rows = Ragged.from_sizes(table(f"{name}_sizes"), table(name))
-    rows.indptr.flags.writeable = False
-    return rows
