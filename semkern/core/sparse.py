@@ -2,11 +2,34 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 import scipy
 
 from .arrays import csr
 from .ragged import Ragged
+
+
+@dataclass(frozen=True, eq=False)
+class SparseTable:
+    """The arrays of a CSR matrix, which can be loaded and used without importing SciPy's."""
+
+    indptr: np.ndarray
+    indices: np.ndarray
+    data: np.ndarray
+    columns: int
+
+    @classmethod
+    def of(cls, matrix: scipy.sparse.csr_array) -> SparseTable:
+        indices = matrix.indices.astype(np.int32, copy=False)
+        return cls(matrix.indptr, indices, matrix.data, int(matrix.shape[1]))
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    def matrix(self) -> scipy.sparse.csr_array:
+        return csr(self.data, self.indices, self.indptr, self.columns)
 
 
 def settled(matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:

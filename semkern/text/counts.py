@@ -15,6 +15,8 @@ from ..core._strings import Strings
 from ..core.arrays import csr
 from ..core.blocks import Result, run_blocks
 from ..core.checks import as_strings
+from ..core.ragged import Ragged
+from ..core.state import State, fields_of
 from ._scan import PAIR, fold_words
 from .words import Words
 
@@ -86,6 +88,19 @@ class TermCounter:
     parts: bool = False
     pairs: int = 0
 
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> TermCounter:
+        return cls(
+            Words.from_state(state.part("words")),
+            state.value("analyzer", Callable | None),
+            state.value("stop_words", bool),
+            state.value("parts", bool),
+            state.value("pairs", int),
+        )
+
     def count_block(self, texts: list[str]) -> Counts:
         if self.analyzer is None:
             indptr, columns, counts, names, entries = self.words.scanner.count(
@@ -103,7 +118,8 @@ class TermCounter:
         counts = np.fromiter(chain.from_iterable(map(Counter.values, tallies)), np.int32)
         entries = self.words.terms(names.take())
         entries[names.find(list(paired))] = PAIR
-        return Counts(np.cumsum([0, *map(len, tallies)]), columns, counts, Terms(names, entries))
+        indptr = np.cumsum([0, *map(len, tallies)], dtype=np.int64)
+        return Counts(indptr, columns, counts, Terms(names, entries))
 
     def spellings(self, words: Iterable[str]) -> list[str]:
         """The name that each word gets when it is counted: "geese" is counted as "goose"."""
@@ -139,7 +155,9 @@ class TermCounter:
             moved = names.add(terms.names)
             parts.append((np.diff(indptr), moved[columns], counts, terms.entries[moved >= seen]))
         sizes, columns, counts, entries = map(np.concatenate, zip(*parts, strict=True))
-        return Counts(np.append(0, np.cumsum(sizes)), columns, counts, Terms(names, entries))
+        return Counts(
+            Ragged.from_sizes(sizes, columns).indptr, columns, counts, Terms(names, entries)
+        )
 
     def count(
         self, texts: Iterable[str], n_jobs: int | None = None

@@ -5,10 +5,12 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from ..core._strings import Strings
+from ..core.state import State, fields_of
 from ._scan import Scanner, fold_words
 
 
@@ -32,6 +34,19 @@ class Words:
 
     def __reduce__(self) -> tuple[object, ...]:
         return Words, (self.entries, self.lemma, self.flags, self.fold)
+
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> Words:
+        lemma = state.array("lemma", np.int32)
+        return cls(
+            state.array("entries", np.uint8),
+            lemma,
+            state.array("flags", np.uint8, lemma.shape),
+            state.array("fold", np.uint32),
+        )
 
     def find(self, words: Sequence[str]) -> np.ndarray:
         """Each word's entry or -1, whatever its case, accents and underscores."""
