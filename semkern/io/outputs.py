@@ -1,36 +1,272 @@
-"""Writing a file whole or not at all."""
+"""The guard on every output: nothing is destroyed, and a file is written whole or not at all.
 
+`guard` checks an output and holds it against other runs, `replacing` swaps a finished file into
+place, and `writing` does both.
+"""
+
+import errno
+import glob
 import os
-import secrets
+import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+import threading
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
+
+FilePath = str | os.PathLike[str]
+
+HEAD_BYTES = 2**16  # enough of a file to tell what it is
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SEAL_STEP = 100  # nanoseconds: the finest file times that Windows keeps
+SEAL_SPAN = 10**7  # nanoseconds: a seal moves a file's time by less than a build tool could notice
+
+_held: set[tuple[int, int, Path]] = set()  # by process and thread, so that guards can nest
+
+
+class FileKind(NamedTuple):
+    """What an output is, and so what it may replace.
+
+    Attributes
+    ----------
+    name : str
+        For messages, such as "a semkern model".
+    recognises : callable
+        Tells from its content whether an existing file or folder is of this kind. It may raise an
+        error of its own that says more.
+    editable : bool
+        People edit such files, so one is replaced only if it is as `writing` left it.
+    """
+
+    name: str
+    recognises: Callable[[Path], bool]
+    editable: bool = False
+
+
+def begins_with(pattern: bytes) -> Callable[[Path], bool]:
+    """Make a `FileKind.recognises` from a regular expression for a file's first bytes."""
+
+    def recognises(path: Path) -> bool:
+        with path.open("rb") as file:
+            return re.match(pattern, file.read(HEAD_BYTES), re.DOTALL) is not None
+
+    return recognises
 
 
 @contextmanager
-def replacing(path: str | os.PathLike[str], sync: bool = True) -> Iterator[Path]:
-    """Give a temporary path to write to, which takes the place of `path` if all goes well.
-
-    `sync` waits for the disk, in case of a power cut. A Gram matrix is quicker to compute again.
-    """
+def writing(
+    path: FilePath, kind: FileKind, inputs: Iterable[FilePath | None] = (), sync: bool = True
+) -> Iterator[Path]:
+    """Guard a file, and give a part file that takes its place if all goes well."""
     if Path(path).is_dir():
         raise IsADirectoryError(f"{path} is a folder; give the name of a file")
-    if Path(path).exists() and not Path(path).is_file():  # a device or a pipe cannot be replaced
-        yield Path(path)
+    with guard(path, kind, inputs), replacing(path, sync) as part:
+        yield part
+        if not is_device(path):
+            check_replaceable(path, kind)  # again, as the user may have saved it meanwhile
+            if kind.editable:
+                seal(part)
+
+
+@contextmanager
+def guard(path: FilePath, kind: FileKind, inputs: Iterable[FilePath | None] = ()) -> Iterator[None]:
+    """Hold a file or folder for this run, or refuse it if writing there would lose something.
+
+    Enter it before the work, so that a refusal comes at once. The same thread may guard or write
+    the output again inside. Among `inputs`, "-" is stdin and None is skipped.
+    """
+    if is_device(path):
+        yield
         return
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"cannot write {path}: the folder {target.parent} does not exist")
-    temporary = target.with_name(f".{secrets.token_hex(6)}-{target.name[-100:]}")
-    temporary.touch(exist_ok=False)
+    if not (folder := real_path(path).parent).is_dir():
+        raise FileNotFoundError(f"cannot write {path}: its folder does not exist ({folder})")
+    check_apart(path, inputs)
+    with locked(path):
+        check_replaceable(path, kind)
+        yield
+
+
+@contextmanager
+def replacing(path: FilePath, sync: bool = True) -> Iterator[Path]:
+    """Give an empty part file, with the suffix of `path`, that takes its place if all goes well.
+
+    This checks nothing: alone, it is for semkern's own work files. `sync` waits for the disk, in
+    case of a power cut. A Gram matrix is quicker to compute again.
+    """
+    if is_device(path):
+        with errors_naming(path):
+            yield Path(path)
+        return
+    target = real_path(path)
+    # A name of its own, as the cluster's workers of a killed run may still write to theirs.
+    part = beside(target, f"part-{os.urandom(4).hex()}{Path(path).suffix[:16]}")
     try:
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        if sync:
-            with temporary.open("rb+") as written:
-                os.fsync(written.fileno())
-        temporary.replace(target)
+        with errors_naming(path, part):
+            part.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, part)
+            yield part
+            if sync:
+                with part.open("rb+") as written:
+                    os.fsync(written.fileno())
+            part.replace(target)
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            part.unlink()
+
+
+@contextmanager
+def errors_naming(path: FilePath, hidden: Path | None = None) -> Iterator[None]:
+    """Report a full disk, or trouble with a `hidden` file that serves `path`, as about `path`."""
+    try:
+        yield
+    except OSError as error:
+        is_nameless = error.errno in NO_ROOM and error.filename is None
+        if is_nameless or (hidden and str(error.filename) == str(hidden)):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        raise
+
+
+def real_path(path: FilePath) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def is_device(path: FilePath) -> bool:
+    """A device or a pipe is written in place: it holds nothing to lose and cannot be replaced."""
+    target = real_path(path)
+    return Path(path).exists() and not (target.is_file() or target.is_dir())
+
+
+def beside(target: Path, ending: str) -> Path:
+    """A hidden name that belongs to `target`, and is legal however long that name is."""
+    checksum = zlib.crc32(os.fsencode(target.name))
+    return target.with_name(f".{target.name[:32]}.{checksum:08x}.{ending}")
+
+
+def check_apart(output: FilePath, inputs: Iterable[FilePath | None]) -> None:
+    """Refuse an output that is an input, holds one or lies within one, by any name or link."""
+    touched = contents(output) | {identity(folder) for folder in real_path(output).parents}
+    for source in filter(None, inputs):
+        if touched & (stdin_contents() if source == "-" else contents(source)):
+            name = "on stdin" if source == "-" else source
+            raise ValueError(
+                f"the output {output} is, holds or lies within the input {name}, which could be "
+                "overwritten: choose another output"
+            )
+
+
+def identity(file: FilePath | int) -> tuple[int, int]:
+    status = os.stat(file)  # noqa: PTH116
+    return status.st_dev, status.st_ino
+
+
+def contents(path: FilePath) -> set[tuple[int, int]]:
+    """The identities of a file, or of a folder and all that can be reached through it."""
+    found, waiting = set(), [Path(path)]
+    while waiting:
+        entry = waiting.pop()
+        with suppress(OSError):  # what is missing or closed to us cannot be lost here
+            if (key := identity(entry)) not in found:
+                found.add(key)
+                waiting.extend(entry.iterdir() if entry.is_dir() else ())
+    return found
+
+
+def stdin_contents() -> set[tuple[int, int]]:
+    try:
+        return {identity(sys.stdin.fileno())}
+    except (AttributeError, OSError, ValueError):  # it is closed, or is no file
+        return set()
+
+
+@contextmanager
+def locked(path: FilePath) -> Iterator[None]:
+    """Hold an output against other runs, and clear the part files of one that was killed."""
+    from filelock import FileLock, Timeout  # slow to import
+
+    target = real_path(path)
+    holder = os.getpid(), threading.get_ident(), target
+    if holder in _held:
+        yield
+        return
+    lock_file = beside(target, "lock")
+    lock = FileLock(lock_file, timeout=0)
+    try:
+        with errors_naming(path, lock_file):
+            lock_file.touch()
+            before = identity(lock_file)
+            lock.acquire()
+            # A run removes the file as it ends, and a lock on a removed file keeps no one out.
+            if identity(lock_file) != before:
+                raise Timeout(str(lock_file))
+    except (Timeout, FileNotFoundError):
+        lock.release()
+        raise FileExistsError(f"another run is writing {path}: wait for it to end") from None
+    try:
+        _held.add(holder)
+        for leftover in target.parent.glob(glob.escape(beside(target, "part-").name) + "*"):
+            leftover.unlink()
+        yield
+    finally:
+        _held.discard(holder)
+        with suppress(OSError):  # Windows cannot remove an open file; there `release` does it
+            lock_file.unlink()
+        lock.release()
+
+
+def check_replaceable(path: FilePath, kind: FileKind) -> None:
+    """Refuse to replace anything but an empty output, or an unedited one of this kind."""
+    target = real_path(path)
+    if not target.exists():
+        return
+    if not os.access(target, os.W_OK):
+        raise PermissionError(f"{path} is read-only: choose another output")
+    if not (any(target.iterdir()) if target.is_dir() else target.stat().st_size):
+        return
+    if not kind.recognises(target):
+        raise FileExistsError(
+            f"{path} exists and is not {kind.name}: choose another output, or delete it first"
+        )
+    if kind.editable and not is_sealed(target) and keeps_seals(target):
+        raise FileExistsError(
+            f"{path} is not as semkern left it, and may hold your edits: choose another output, "
+            "or delete it first"
+        )
+
+
+def seal(path: Path) -> None:
+    """Put a checksum of a file in the last digits of its modification time.
+
+    A CSV file has no room for one inside, and a second file would be litter. Saving the file from
+    any program breaks the seal; moving it does not.
+    """
+    status = path.stat()
+    rounded = status.st_mtime_ns - status.st_mtime_ns % SEAL_SPAN
+    with suppress(PermissionError):  # some shared drives set all times themselves
+        os.utime(path, ns=(status.st_atime_ns, rounded + seal_digits(path)))
+
+
+def is_sealed(path: Path) -> bool:
+    return path.stat().st_mtime_ns % SEAL_SPAN == seal_digits(path)
+
+
+def seal_digits(path: Path) -> int:
+    checksum = 1  # so that an empty file's seal is no round time
+    with path.open("rb") as file:
+        while block := file.read(HEAD_BYTES):
+            checksum = zlib.crc32(block, checksum)
+    return checksum * SEAL_STEP % SEAL_SPAN
+
+
+def keeps_seals(target: Path) -> bool:
+    """Some drives round their files' times. There, a file is told by its kind alone."""
+    trial = beside(target, "part-trial")
+    try:
+        trial.touch()
+        seal(trial)
+        return is_sealed(trial)
+    finally:
+        trial.unlink(missing_ok=True)
