@@ -17,14 +17,14 @@ def need(available, what):
 
 @pytest.fixture(scope="session")
 def tickets():
-    with (ROOT / "examples/tickets.csv").open(newline="") as file:
+    with (ROOT / "tests/data/tickets.csv").open(newline="") as file:
         rows = list(csv.DictReader(file))
     return [row["text"] for row in rows], [row["label"] for row in rows]
 
 
 @pytest.fixture(scope="session")
 def new_tickets():
-    texts = (ROOT / "examples/new.csv").read_text().splitlines()[1:]
+    texts = (ROOT / "tests/data/new.csv").read_text().splitlines()[1:]
     return texts, ["motoring", "health", "billing", "food"]
 
 

@@ -39,7 +39,7 @@ def rows(arguments, folder, stdin=""):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    folder = shutil.copytree(ROOT / "examples", tmp_path_factory.mktemp("cli") / "examples")
+    folder = shutil.copytree(ROOT / "tests/data", tmp_path_factory.mktemp("cli") / "examples")
     assert rows("train tickets.csv -o model", folder)[0] == {"label": "billing", "texts": 12}
     return folder
 
