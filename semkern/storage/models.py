@@ -21,10 +21,11 @@ import scipy.sparse as sp
 from .. import __version__
 from ..core._strings import Strings
 from ..core.arrays import as_rows, memory_size
-from ..io.outputs import replacing
+from ..io.outputs import FileKind, begins_with, writing
 
 FORMAT = 1
 MAX_DOCUMENT = 2**28  # bytes of JSON
+MODEL_FILE = FileKind("a semkern model", begins_with(rb"PK\x03\x04.{26}model\.json"))
 
 ESTIMATORS = {
     "SemanticSVC": "estimators.svm",
@@ -120,7 +121,7 @@ def decode(value: Any, archive: zipfile.ZipFile) -> Any:
 def save(model: Any, path: str | PathLike[str]) -> None:
     arrays: list[np.ndarray] = []
     document = {"format": FORMAT, "semkern": __version__, "model": encode(model, arrays)}
-    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    with writing(path, MODEL_FILE) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(document), zipfile.ZIP_DEFLATED)
         for number, array in enumerate(arrays):
             # Fitted weights hardly shrink, and would take most of the time.

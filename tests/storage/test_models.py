@@ -144,7 +144,8 @@ def test_tables_full_of_nonsense_never_crash_the_process(tmp_path):
 
 def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
     path, model = tmp_path / "model", load(FORMAT_1)
-    path.write_text("earlier")
+    model.save(path)
+    earlier = path.read_bytes()
 
     def full_disk(*arguments):
         raise OSError("no space")
@@ -152,7 +153,7 @@ def test_a_failed_save_leaves_the_earlier_file(tmp_path, monkeypatch):
     monkeypatch.setattr(models.zipfile.ZipFile, "writestr", full_disk)
     with pytest.raises(OSError, match="no space"):
         model.save(path)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [earlier]
 
 
 def test_what_cannot_be_saved_says_why(tickets, tmp_path):
