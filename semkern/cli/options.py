@@ -14,7 +14,7 @@ import click
 
 from ..io.documents import FORMATS, Document, read_documents
 from ..io.outputs import replacing
-from ..io.results import write_rows
+from ..io.results import print_rows
 
 Options = dict[str, Any]
 Row = Mapping[str, object]
@@ -178,10 +178,10 @@ def show(rows: Iterable[Row], format: Any, output: Path | None = None) -> None:
             replacing(output) as path,
             path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file,
         ):
-            write_rows(rows, file, format)
+            print_rows(rows, (), file, format)
         return
     try:
-        write_rows(rows, sys.stdout, format or ("table" if sys.stdout.isatty() else "jsonl"))
+        print_rows(rows, (), sys.stdout, format or ("table" if sys.stdout.isatty() else "jsonl"))
         sys.stdout.flush()
     except BrokenPipeError:  # the reader has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

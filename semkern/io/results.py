@@ -1,51 +1,100 @@
-"""Results to a stream, row by row: a table for people, JSON Lines or CSV for programs."""
+"""Results, row by row: a table or workbook for people, JSON Lines or CSV for programs."""
 
 import csv
 import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from typing import Literal, TextIO
+from pathlib import Path
+from typing import Any, TextIO
 
 Row = Mapping[str, object]
 
 SIZING_ROWS = 50  # a table holds back this many rows to size its columns
 MAX_WIDTH = 60  # of a table's cell, in terminal columns
+EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 2**20, 2**15 - 1, 15  # what a sheet and a cell hold
 
 # A signed number, such as the label -1, is no formula and has to read back unchanged.
 _FORMULA = re.compile(r"(?![+-]\d+(?:\.\d+)?\Z)(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+# What XML cannot hold, and the underscore of a text that looks like Excel's escape for that.
+_NEEDS_ESCAPE = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def write_rows(
-    rows: Iterable[Row], stream: TextIO, format: Literal["table", "jsonl", "csv"]
-) -> None:
-    """Write rows whose values are strings, numbers, None or lists of those.
+def print_rows(rows: Iterable[Row], columns: Sequence[str], stream: TextIO, format: str) -> None:
+    """Write rows as a "table", "jsonl" or "csv". Values are strings, numbers, None or lists.
 
-    The first row's keys are the columns of a table or CSV, and no rows give no output. A table
+    A table or CSV has `columns`, even with no rows, and then any others of the first row. A table
     rounds numbers and shortens long texts. CSV joins a list with "|" and puts an apostrophe before
     a text that a spreadsheet would run as a formula. JSON Lines changes nothing but NaN and
     infinity, which become null.
     """
-    if format not in _WRITERS:
-        raise ValueError(f"unknown output format {format!r}; use one of {', '.join(_WRITERS)}")
-    _WRITERS[format](rows, stream)
+    if format == "jsonl":
+        _write_jsonl(rows, stream)
+    elif format == "csv":
+        _write_csv(_grid(rows, columns), stream)
+    elif format == "table":
+        _write_table(_grid(rows, columns), stream)
+    else:
+        raise ValueError(f"unknown output format {format!r}; use one of table, jsonl, csv")
+
+
+def save_rows(rows: Iterable[Row], columns: Sequence[str], path: Path, format: str) -> None:
+    """Write rows to a file as `print_rows` does, or as "xlsx"."""
+    if format == "xlsx":
+        _write_workbook(_grid(rows, columns), path)
+        return
+    encoding = "utf-8-sig" if format == "csv" else "utf-8"  # Excel needs the mark
+    with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+        print_rows(rows, columns, file, format)
+
+
+def fill_cell(cell: Any, value: object) -> Any:
+    """Put a value in an openpyxl cell. A text stays text: never a formula or an error code."""
+    value = _joined(value)
+    if isinstance(value, int) and abs(value) >= 10**EXCEL_DIGITS:
+        value = str(value)  # a long id would be rounded
+    if isinstance(value, str):
+        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _encodable(value))
+        cell.value = text if len(text) <= EXCEL_CHARACTERS else text[: EXCEL_CHARACTERS - 1] + "…"
+        cell.data_type = "s"
+    else:
+        cell.value = _finite(value)
+    return cell
+
+
+def csv_cell(value: object) -> object:
+    """A value for `csv.writer` that no spreadsheet will run as a formula."""
+    value = _joined(value)
+    if not isinstance(value, str):
+        return _finite(value)
+    text = _encodable(value).replace("\0", "\ufffd")  # a spreadsheet would skip NUL to find a "="
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def _joined(value: object) -> object:
+    """A number or None as it is, and anything else as the text of one cell."""
+    if isinstance(value, list | tuple):
+        return "|".join("" if item is None else str(item) for item in value)
+    return value if value is None or isinstance(value, int | float) else str(value)
 
 
 def _write_jsonl(rows: Iterable[Row], stream: TextIO) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
     for row in rows:
         try:
             line = encode(row)
         except ValueError:
-            line = encode({key: _finite(value) for key, value in row.items()})
+            line = encode(_finite(row))
         stream.write(_encodable(line) + "\n")
 
 
 def _finite(value: object) -> object:
     if isinstance(value, list | tuple):
         return [_finite(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
@@ -54,38 +103,55 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def _grid(rows: Iterable[Row]) -> Iterator[list[object]]:
+def _grid(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[list[object]]:
     """Yield the column names, and then each row's values in that order."""
-    columns = None
-    for row in rows:
-        if columns is None:
-            columns = dict.fromkeys(row).keys()
-            yield list(columns)
-        if not row.keys() <= columns:
-            raise ValueError(f"the first row lacks the columns {sorted(row.keys() - columns)}")
-        yield [row.get(column) for column in columns]
+    rows = iter(rows)
+    first = list(islice(rows, 1))
+    names = dict.fromkeys(chain(columns, *first)).keys()
+    yield list(names)
+    for row in chain(first, rows):
+        if not row.keys() <= names:
+            raise ValueError(
+                f"the first row lacks the columns {sorted(row.keys() - names)}: write JSON Lines"
+            )
+        yield [row.get(name) for name in names]
 
 
-def _write_csv(rows: Iterable[Row], stream: TextIO) -> None:
+def _write_csv(grid: Iterator[list[object]], stream: TextIO) -> None:
     # Every text is quoted, as spreadsheets may also start a new cell at a bare semicolon or tab.
     writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerows(map(_csv_cell, values) for values in _grid(rows))
+    writer.writerows(map(csv_cell, values) for values in grid)
 
 
-def _csv_cell(value: object) -> object:
-    if isinstance(value, list | tuple):
-        value = "|".join("" if item is None else str(item) for item in value)
-    if not isinstance(value, str):
-        return _finite(value)
-    text = _encodable(value).replace("\0", "\ufffd")  # a spreadsheet would skip NUL to find a "="
-    return "'" + text if _FORMULA.match(text) else text
+def _write_workbook(grid: Iterator[list[object]], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
-
-def _write_table(rows: Iterable[Row], stream: TextIO) -> None:
-    grid = _grid(rows)
+    workbook = Workbook(write_only=True)
+    sheet = workbook.create_sheet("results")
+    sheet.freeze_panes = "A2"
     head = list(islice(grid, SIZING_ROWS + 1))
-    columns = list(zip(*head, strict=True))
-    widths = [max(_width(_table_cell(value)) for value in column) for column in columns]
+    for number, width in enumerate(_widths(head), 1):
+        sheet.column_dimensions[get_column_letter(number)].width = width + 2
+    try:
+        for number, values in enumerate(chain(head, grid), 1):
+            if number > EXCEL_ROWS:
+                raise ValueError(f"a sheet holds only {EXCEL_ROWS:,} rows: write .csv or .jsonl")
+            sheet.append([fill_cell(WriteOnlyCell(sheet), value) for value in values])
+    finally:
+        sheet.close()  # left open, it prints a traceback as Python exits
+    workbook.save(path)
+
+
+def _widths(head: list[list[object]]) -> list[int]:
+    columns = zip(*head, strict=True)
+    return [max(_width(_table_cell(value)) for value in column) for column in columns]
+
+
+def _write_table(grid: Iterator[list[object]], stream: TextIO) -> None:
+    head = list(islice(grid, SIZING_ROWS + 1))
+    widths, columns = _widths(head), zip(*head, strict=True)
     numeric = [any(isinstance(value, int | float) for value in column) for column in columns]
     # A wider cell further down pushes its row out of line, which beats cutting a label or an id.
     for values in chain(head, grid):
@@ -125,6 +191,3 @@ def _width(text: str) -> int:
         return len(text)
     spacing = (c for c in text if unicodedata.category(c) not in ("Mn", "Me"))
     return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
-
-
-_WRITERS = {"table": _write_table, "jsonl": _write_jsonl, "csv": _write_csv}

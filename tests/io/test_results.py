@@ -3,15 +3,17 @@ import io
 import json
 import random
 
+import openpyxl
 import pytest
+from openpyxl.utils.escape import unescape
 
-from semkern.io.results import MAX_WIDTH, SIZING_ROWS, write_rows
+from semkern.io.results import MAX_WIDTH, SIZING_ROWS, print_rows, save_rows
 
 FORMATS = ["table", "jsonl", "csv"]
 
 
 def written(rows, format):
-    write_rows(rows, stream := io.StringIO(), format)
+    print_rows(rows, (), stream := io.StringIO(), format)
     return stream.getvalue()
 
 
@@ -84,12 +86,31 @@ def test_rows_are_written_while_more_are_coming(format):
         yield from ({"n": n} for n in range(SIZING_ROWS + 1))
         assert stream.getvalue().count("\n") > SIZING_ROWS
 
-    write_rows(rows(), stream, format)
+    print_rows(rows(), (), stream, format)
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_no_rows_give_no_output(format):
-    assert written([], format) == ""
+@pytest.mark.parametrize(
+    ("format", "header"), [("table", "id  label\n"), ("csv", '"id","label"\n'), ("jsonl", "")]
+)
+def test_no_rows_give_the_header(format, header):
+    print_rows([], ["id", "label"], stream := io.StringIO(), format)
+    assert stream.getvalue() == header
+
+
+def test_a_workbook_keeps_texts_as_text_and_numbers_as_numbers(tmp_path):
+    texts = ["=1+1", "#N/A", "007", "a\0b\x1b\r\n", "img_x1024_y", " é😀 "]
+    rows = [{"value": value} for value in [*texts, ["=a", "b"], 2**60, float("nan"), -0.5]]
+    save_rows(rows, ["value"], tmp_path / "a.xlsx", "xlsx")
+    _, *strings, blank, number = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert [unescape(cell.value) for cell in strings] == [*texts, "=a|b", str(2**60)]
+    assert {cell.data_type for cell in strings} == {"s"}
+    assert (number.value, blank.value) == (-0.5, None)
+
+
+def test_a_workbook_refuses_more_rows_than_excel_opens(tmp_path, monkeypatch):
+    monkeypatch.setattr("semkern.io.results.EXCEL_ROWS", 3)
+    with pytest.raises(ValueError, match="only 3 rows"):
+        save_rows([{"n": 1}] * 3, ["n"], tmp_path / "a.xlsx", "xlsx")
 
 
 def test_a_late_column_is_refused_rather_than_lost():
