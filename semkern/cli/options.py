@@ -12,7 +12,8 @@ from typing import Any
 
 import click
 
-from ..io.documents import FORMATS, Document, read_documents
+from ..io.documents import Document, read_documents
+from ..io.formats import FORMATS
 from ..io.outputs import replacing
 from ..io.results import print_rows
 

@@ -19,7 +19,7 @@ from typing import Any
 from .. import __version__
 from ..core.checks import check_count
 from ..domains.labeller import Labeller
-from ..io.documents import SUFFIXES
+from ..io.formats import SUFFIXES
 from ..io.outputs import replacing
 from ..io.wikipedia import is_dump
 from .staging import Journal, Quota, Recipe, Source, stage

@@ -1,44 +1,20 @@
-"""Users' files to documents: which format a file has, and which column holds what."""
+"""Users' files to documents, and one line that says what was read."""
 
-import io
 import os
-import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from . import tables
-from .tables import Header, ReadError, Rows, column_key, listing
+from .cells import cell_labels, cell_text, plain_value
+from .columns import ChosenColumns
+from .sources import Source
+from .streams import ReadError
+from .tables.headers import Header, column_key
+from .wording import counted, listing
 
-FORMATS = ("csv", "tsv", "raw-tsv", "xlsx", "jsonl", "parquet", "text", "lines")
-SUFFIXES = {
-    ".csv": "csv",
-    ".tsv": "tsv",
-    ".tab": "tsv",
-    ".xlsx": "xlsx",
-    ".xlsm": "xlsx",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".parquet": "parquet",
-    ".pq": "parquet",
-    ".txt": "text",
-    ".text": "text",
-    ".md": "text",
-}
-# For each role, the names that settle it and then those that do if only one of them is there.
-USUAL_NAMES = {
-    "text": (
-        "text texts",
-        "body content contents document message sentence review comment description abstract "
-        "article tweet utterance question query feedback fulltext reviewtext commenttext",
-    ),
-    "label": ("label labels", "class classes category categories topic topics target tag tags "
-              "intent sentiment"),
-    "title": ("title", "headline heading subject"),
-    "id": ("id", "docid documentid"),
-}  # fmt: skip
-SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}  # hidden, though they have no dot
+REMEMBERED = 1024  # headers and label cells repeat, so this many of each are worked out only once
+ROW_UNITS = {"xlsx": "row", "parquet": "row", "json": "record", "jsonl": "record"}  # else "line"
 
 
 class Document(NamedTuple):
@@ -48,47 +24,208 @@ class Document(NamedTuple):
     labels: tuple[str, ...] = ()
     title: str = ""
     id: str = ""
+    no_label_applies: bool = False  # an answer, unlike a label that was left blank
+    cells: dict[str, Any] | None = None  # the whole row, if it was asked for
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether somebody has said which labels apply."""
+        return bool(self.labels) or self.no_label_applies
+
+
+class Documents(Iterator[Document]):
+    """The stream that `read_documents` returns, which remembers what it has read.
+
+    Attributes
+    ----------
+    source : Source
+        The file and its format.
+    columns : list of str
+        The names of the columns met so far, which are the keys of `Document.cells`.
+    columns_read : dict of str to list of str
+        For "text", "label", "title" and "id", the columns that played that role.
+    lists_labels : bool
+        Whether the format itself has listed a row's labels, so that no separator is in question.
+    remarks : list of str
+        What the summary says after the rows and columns.
+    """
+
+    def __init__(self, source: Source, labelled: bool | None, separator: str | None) -> None:
+        self.source, self.separator = source, separator
+        self.columns: list[str] = []
+        self.columns_read: dict[str, list[str]] = {role: [] for role in ChosenColumns._fields}
+        self.lists_labels = False
+        self.remarks: list[str] = []
+        self._labelled = labelled
+        self._count = 0
+        self._stream = self._read()
+
+    def __iter__(self) -> Iterator[Document]:
+        return self._stream
+
+    def __next__(self) -> Document:
+        return next(self._stream)
+
+    def summary(self) -> str:
+        """Say in one line what has been read: how many rows, which columns, which labels."""
+        format, read = self.source.found_format, self.columns_read
+        unit = {"folder": "file", "text": "text", "lines": "line"}.get(str(format), "row")
+        line = f"Read {counted(self._count, unit)} from {self.source.path or 'standard input'}"
+        roles = []
+        if unit == "row" and format != "fasttext" and read["text"]:
+            joined = [listing(read[role]) for role in ("title", "text") if read[role]]
+            roles.append(f"text from {' + '.join(joined)}")
+            if read["label"] and self._labelled is not False:
+                roles.append(f"labels from {listing(read['label'])}")
+            if read["id"]:
+                roles.append(f"ids from {listing(read['id'])}")
+        details = "; ".join(filter(None, [", ".join(roles), *self.remarks]))
+        return f"{line}: {details}" if details else line
+
+    def _read(self) -> Iterator[Document]:
+        try:
+            yield from self._documents()
+        except ReadError as error:
+            name = self.source.file or "standard input"
+            raise ValueError(f"{name}: {error}") from error.__cause__
+
+    def _documents(self) -> Iterator[Document]:
+        find_roles = lru_cache(REMEMBERED)(self._find_roles)
+        known_labels = lru_cache(REMEMBERED)(self._labels)
+        header, keep = None, self.source.all_columns
+        for number, cells in self.source.rows():
+            try:
+                if isinstance(cells, Header):
+                    header = cells
+                    names, (text, label, title, id) = find_roles(header)
+                    continue
+                self._count += 1
+                value = None if label is None else cells[label]
+                labels = known_labels(value) if isinstance(value, str) else self._labels(value)
+                document = Document(
+                    cell_text(cells[text], "text"),
+                    labels or (),
+                    "" if title is None else cell_text(cells[title], "title"),
+                    (id is not None and cell_text(cells[id], "id").strip()) or str(self._count),
+                    labels == (),
+                    dict(zip(names, map(plain_value, cells), strict=False)) if keep else None,
+                )
+            except ReadError as error:
+                unit = ROW_UNITS.get(str(self.source.found_format), "line")
+                raise ReadError(f"{unit} {number}: {error}" if number else str(error)) from None
+            yield document
+        if header is not None:
+            self._check_label_columns(header)
+        if self.source.found_format == "text" and (lines := document.text.strip().count("\n")):
+            self.remarks.append(
+                f"{lines + 1:,} lines are one text; --input-format lines reads one a line"
+            )
+
+    def _find_roles(self, header: Header) -> tuple[list[str], list[Any]]:
+        """Return the columns' names made distinct, and the index or None for each role."""
+        chosen, indices = self.source.chosen, []
+        for role in chosen._fields:
+            found = chosen.candidates(header, role)
+            is_needed = role == "text" or (role != "label" and getattr(chosen, role))
+            must_be_clear = role == "title" or (role == "label" and self._labelled is not False)
+            if (is_needed and len(found) != 1) or (must_be_clear and len(found) > 1):
+                raise chosen.unclear(header, role)
+            indices.append(found[0] if len(found) == 1 else None)
+            if len(found) == 1 and header[found[0]] not in self.columns_read[role]:
+                self.columns_read[role].append(header[found[0]])
+        names = _distinct_names(header)
+        self.columns = list(dict.fromkeys([*self.columns, *names]))
+        return names, indices
+
+    def _labels(self, value: object) -> tuple[str, ...] | None:
+        self.lists_labels |= isinstance(value, list)
+        try:
+            return None if value is None else cell_labels(value, self.separator)
+        except ReadError:
+            if self._labelled is not False:
+                raise
+            return None  # labels that nobody asked for must not stop a prediction
+
+    def _check_label_columns(self, header: Header) -> None:
+        """Wait until the end to do this, as JSON records may leave out a label that they lack."""
+        chosen, read = self.source.chosen, self.columns_read["label"]
+        if not read and (self._labelled or chosen.label):
+            if self.source.found_format in ("text", "lines"):
+                raise ReadError(
+                    "plain text has no labels; if this is a table, give it a header such as "
+                    "text,label, or give --input-format"
+                )
+            raise chosen.unclear(self.columns if self._count else header, "label")
+        kinds = {column_key(name).removesuffix("s") for name in read}
+        if len(kinds) > 1 and self._labelled is not False:
+            raise ReadError(
+                f"the label could be in any of {listing(read)}; choose one with --label-column"
+            )
+
+
+def _distinct_names(header: Header) -> list[str]:
+    names: dict[str, None] = {}
+    for number, column in enumerate(header, 1):
+        name = str(column) or f"column {number}"
+        while name in names:
+            name = f"{name} {number}"
+        names[name] = None
+    return list(names)
 
 
 def read_documents(
     path: str | os.PathLike[str],
     *,
-    labelled: bool = False,
+    labelled: bool | None = False,
     text_column: str | None = None,
     label_column: str | None = None,
     title_column: str | None = None,
+    id_column: str | None = None,
+    keep_columns: bool = False,
     label_separator: str | None = None,
     format: str | None = None,
+    plain: str = "text",
     encoding: str = "utf-8-sig",
     delimiter: str | None = None,
     sheet: str | None = None,
-) -> Iterator[Document]:
-    """Stream the documents of a file, of a folder, or of stdin ("-").
+) -> Documents:
+    """Stream the documents of a file, of a folder, or of stdin.
 
     Every row gives a document, even if its text is empty. Wholly blank rows of a table are no
-    rows, except between the texts of a single column. A document's id is the value in the `id`
-    column, its file name within the folder, or else its number, counted from 1.
+    rows, except in a single column. A document's id is the value in the id column, its file name
+    within the folder, or else its number, counted from 1. Labels come as typed: to learn from
+    them, pass the result to `read_together`.
 
     Parameters
     ----------
-    path
-        In a folder each file is a text, labelled by the top-level subfolder that holds it.
-    labelled
-        Refuse a row without a label. An empty list, or an empty cell with `label_separator`,
-        says that a row belongs to no class, and is accepted.
-    text_column, label_column, title_column
-        Column names, in any letter case; by default the usual ones. "" turns labels or titles off.
-    label_separator
-        What stands between several labels in one cell.
-    format
-        One of `FORMATS`; by default the suffix says, and stdin holds "lines". "text" is a single
-        document, "lines" is one a line, and "raw-tsv" is TSV whose quotes are ordinary characters.
-    encoding
-        Of the text formats, which may also be gzipped (.gz).
-    delimiter
+    path : str or path
+        A file, "-" for stdin, or a folder. That holds a table in parts, or else a text in each
+        file, labelled by the top-level subfolder that the file is in.
+    labelled : bool or None, default=False
+        True: there must be a column of labels, though it may have blanks. None: there need not
+        be one. False: labels are not wanted, so unclear ones are no error.
+    text_column, label_column, title_column, id_column : str, optional
+        Column names, in any letter case; by default the usual ones. "" turns any but the text off.
+    keep_columns : bool, default=False
+        Give each document its whole row as `cells`.
+    label_separator : str, optional
+        What stands between several labels in one cell. With it, an empty cell says that no label
+        applies. "" keeps every cell whole.
+    format : str, optional
+        One of `FORMATS`; by default the suffix and the content say.
+    plain : {"text", "lines"}, default="text"
+        Whether a .txt file that is no table is one document, or one a line as stdin is.
+    encoding : str, default="utf-8-sig"
+        Of the text formats, which may also be gzipped.
+    delimiter : str, optional
         Of CSV; by default the comma, semicolon, tab or bar that the header uses.
-    sheet
+    sheet : str, optional
         Of a workbook; by default the only one that has such columns.
+
+    Returns
+    -------
+    Documents
+        An iterator of `Document`.
 
     Raises
     ------
@@ -97,188 +234,6 @@ def read_documents(
         a cell, a line or a text file is 100 million characters.
     """
     file = None if path == "-" else Path(path)
-    chosen = {"text": text_column or None, "label": label_column, "title": title_column, "id": None}
-    try:
-        if file and file.is_dir():
-            if format not in (None, "text") or any(chosen.values()):
-                raise ReadError("a folder is read as one text a file; name a table file instead")
-            for member in _files(folder := file):
-                file = member  # for the error message
-                yield _folder_document(member, member.relative_to(folder), labelled, encoding)
-            return
-        format = _format(file, format)
-        if format not in ("text", "lines"):
-            names = {key for role in chosen for tier in _names(role, chosen) for key in tier}
-            rows = _rows(file, format, names, encoding, delimiter, sheet)
-            unit = "row" if format in ("xlsx", "parquet") else "line"
-            yield from _table_documents(rows, chosen, labelled, label_separator or None, unit)
-        elif labelled or delimiter or any(chosen.values()):
-            raise ReadError(
-                "plain text has no labels or columns; if this is a table, give --input-format csv, "
-                "tsv or jsonl"
-            )
-        elif format == "text":
-            yield Document(tables.read_text(file, encoding), id="1")
-        else:
-            for number, line in enumerate(tables.read_lines(file, encoding), 1):
-                yield Document(line.removesuffix("\n"), (), "", str(number))
-    except ReadError as error:
-        raise ValueError(f"{file or 'standard input'}: {error}") from error.__cause__
-
-
-def _format(file: Path | None, format: str | None) -> str:
-    if file is None:
-        format = format or "lines"
-    elif format is None:
-        file.stat()  # a mistyped name should be reported as missing, not as an unknown format
-        format = SUFFIXES.get(Path(file.name.lower().removesuffix(".gz")).suffix)
-    if format is None or format not in FORMATS:
-        cause = f"unknown format {format!r}" if format else "the suffix names no format"
-        raise ReadError(
-            f"{cause}; save it as one of {', '.join(FORMATS)}, or give that --input-format"
-        )
-    return format
-
-
-def _rows(
-    file: Path | None,
-    format: str,
-    names: Collection[str],
-    encoding: str,
-    delimiter: str | None,
-    sheet: str | None,
-) -> Rows:
-    if format in ("xlsx", "parquet"):
-        # Both formats keep their index at the end, so a pipe has to be read whole.
-        with file.open("rb") if file else io.BytesIO(sys.stdin.buffer.read()) as binary:
-            if format == "xlsx":
-                yield from tables.read_xlsx(binary, names, sheet)
-            else:
-                yield from tables.read_parquet(binary, names)
-    elif format == "jsonl":
-        yield from tables.read_jsonl(tables.read_lines(file, encoding))
-    else:
-        delimiter = "\t" if delimiter in ("tab", r"\t") else delimiter
-        if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n\0'):
-            raise ReadError(
-                f"--delimiter must be one character, such as ';', or tab: {delimiter!r}"
-            )
-        delimiters = delimiter or (",;\t|" if format == "csv" else "\t,;|")
-        lines = tables.read_lines(file, encoding)
-        yield from tables.read_csv(lines, names, delimiters, quoted=format != "raw-tsv")
-
-
-def _names(role: str, chosen: dict[str, str | None]) -> list[set[str]]:
-    """Return the column keys that can play a role, the surest first."""
-    if (name := chosen[role]) is not None:
-        return [{column_key(name)}] if name else []
-    # The id may well be the title too, but a column chosen as the label must not leak into a text.
-    taken = {column_key(name) for name in chosen.values() if name and role != "id"}
-    return [set(tier.split()) - taken for tier in USUAL_NAMES[role]]
-
-
-def _column(header: Header, role: str, chosen: dict[str, str | None], needed: bool) -> int | None:
-    """Return the index of the column that plays a role, if any."""
-    keys, name = [column_key(column) for column in header], chosen[role]
-    tiers = ([i for i, key in enumerate(keys) if key in tier] for tier in _names(role, chosen))
-    found = next(filter(None, tiers), [])
-    found = [i for i in found if header[i] == name] or found
-    if len(found) == 1:
-        return found[0]
-    if not (needed or name or (found and role == "title")):
-        return None
-    fix = f"choose one with --{role}-column"
-    if found:
-        cause = f"the {role} could be in any of {listing(header[i] for i in found)}"
-        if len({header[i] for i in found}) == 1:
-            fix = f"rename one, or {fix}"
-    else:
-        cause = f"no column {name!r}" if name else f"no {role} column found"
-        if role == "text" and len(header) == 1:
-            fix += ", or give --delimiter, or --input-format lines if there is no header"
-        elif role == "text":
-            fix += ", or add a header if these are data"
-    raise ReadError(f"{cause}; the columns are {listing(header) or 'none'}; {fix}")
-
-
-def _table_documents(
-    rows: Rows, chosen: dict[str, str | None], labelled: bool, separator: str | None, unit: str
-) -> Iterator[Document]:
-    needed = {"text": True, "label": labelled, "title": False, "id": False}
-    layouts: dict[Header, list[int | None]] = {}  # JSON Lines may alternate between a few
-    count = 0
-    for number, cells in rows:
-        try:
-            if isinstance(cells, Header):
-                if cells not in layouts:
-                    if len(layouts) > 1000:
-                        layouts.clear()
-                    layouts[cells] = [_column(cells, role, chosen, needed[role]) for role in needed]
-                text, label, title, id = layouts[cells]
-                continue
-            count += 1
-            yield Document(
-                "" if text is None else _string(cells[text], "text"),
-                () if label is None else _labels(cells[label], labelled, separator),
-                "" if title is None else _string(cells[title], "title"),
-                (id is not None and _string(cells[id], "id").strip()) or str(count),
-            )
-        except ReadError as error:
-            raise ReadError(f"{unit} {number}: {error}" if number else str(error)) from None
-
-
-def _string(value: object, role: str) -> str:
-    if isinstance(value, str):
-        return value
-    if value is None or value != value:  # NaN is how data frames write a missing value
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float):  # one missing value turns a data frame's integers into floats
-        return str(value).removesuffix(".0")
-    if role != "id" and isinstance(value, list | tuple | dict | bytes):
-        raise ReadError(
-            f"the {role} is of type {type(value).__name__}; make it a string, or choose another "
-            f"column with --{role}-column"
-        )
-    return str(value)
-
-
-def _labels(cell: object, labelled: bool, separator: str | None) -> tuple[str, ...]:
-    if isinstance(cell, str) and separator is None and (label := cell.strip()):
-        return (label,)  # by far the commonest case
-    try:
-        if isinstance(cell, list):
-            parts = [_string(item, "label") for item in cell]
-        else:
-            whole = _string(cell, "label")
-            parts = whole.split(separator) if separator else [whole]
-    except ReadError:
-        if labelled:
-            raise
-        return ()  # labels that nobody asked for must not stop a prediction
-    labels = tuple(dict.fromkeys(filter(None, map(str.strip, parts))))
-    if labelled and not labels and cell != [] and not separator:
-        raise ReadError(
-            "no label; add one or delete the row (with --label-separator, an empty cell means "
-            "that no label applies)"
-        )
-    return labels
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    """Walk a folder in an order that is the same on every system."""
-    for name in sorted(entry.name for entry in folder.iterdir()):
-        if name.startswith(".") or name.lower() in SYSTEM_FILES:
-            continue
-        if (path := folder / name).is_dir():
-            yield from _files(path)
-        else:
-            yield path
-
-
-def _folder_document(file: Path, name: Path, labelled: bool, encoding: str) -> Document:
-    labels = name.parts[:-1][:1]
-    if labelled and not labels:
-        raise ReadError("no label; move the file into the subfolder of its class, or remove it")
-    return Document(tables.read_text(file, encoding), labels, "", name.as_posix())
+    chosen = ChosenColumns(text_column or None, label_column, title_column, id_column)
+    source = Source(file, chosen, format, plain, encoding, delimiter, sheet, keep_columns)
+    return Documents(source, labelled, label_separator)

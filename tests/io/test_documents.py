@@ -3,17 +3,19 @@ import datetime
 import gzip
 import io
 import json
+import os
 import random
 import subprocess
 import sys
 import tracemalloc
 from pathlib import Path
 
-import openpyxl
 import pytest
 
-from semkern.io import tables
+from semkern.io import streams
 from semkern.io.documents import Document, read_documents
+
+from .samples import labels, parquet, saved, texts, workbook
 
 PAIR = [Document("Crème, brûlée", ("007",), "", "1"), Document("two\nlines", ("NA",), "", "2")]
 
@@ -26,35 +28,6 @@ def read(tmp_path):
         return list(read_documents(path, **options))
 
     return read
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book
-
-
-def saved(book):
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def parquet(**columns):
-    arrow = pytest.importorskip("pyarrow")
-    pytest.importorskip("pyarrow.parquet").write_table(arrow.table(columns), file := io.BytesIO())
-    return file.getvalue()
-
-
-def texts(documents):
-    return [document.text for document in documents]
-
-
-def labels(documents):
-    return [document.labels for document in documents]
 
 
 @pytest.mark.parametrize(
@@ -129,7 +102,6 @@ def test_damaged_files_are_read_or_refused_in_one_line(read, name):
         ("a.csv", "text,class,topic\na,b,c\n", {"labelled": True}, "--label-column"),
         ("a.csv", "text,subject,headline\na,b,c\n", {}, "--title-column"),
         ("a.csv", "text,label\na,b\n", {"label_column": "kind"}, "no column 'kind'.*'label'"),
-        ("a.csv", 'text,label\n"a\nb",x\nc, \n', {"labelled": True}, "line 4: no label"),
         ("a.csv", "text,label\na,x\nb,c,y\n", {}, "line 3: expected 2 cells.*found 3"),
         ("a.csv", "text,label\na,x\nb,c,\n", {}, "line 3: expected 2 cells.*found 3"),
         ("a.csv", "text,label\na,x\nb\n", {}, "line 3: expected 2 cells.*found 1"),
@@ -142,15 +114,25 @@ def test_damaged_files_are_read_or_refused_in_one_line(read, name):
         ("a.txt", "some words".encode("utf-16-le"), {}, "line 1.*--encoding"),
         ("a.csv", "text\n", {"encoding": "klingon"}, "unknown --encoding"),
         ("a.csv", "text\n", {"delimiter": "::"}, "--delimiter"),
-        ("a.csv.gz", gzip.compress(b"text\na\n")[:-6], {}, r"line \d.*cut short"),
+        ("a.csv.gz", gzip.compress(b"text\na\n")[:-6], {}, "cut short"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', {}, "line 2: not JSON"),
-        ("a.jsonl", '{"text": "a"}\n{"txet": "b"}\n', {}, "line 2: no text column"),
-        ("a.jsonl", '{"text": ["a"]}', {}, "line 1: the text is of type list"),
-        ("a.jsonl", '{"text": "a", "label": null}', {"labelled": True}, "line 1: no label"),
+        ("a.jsonl", '{"text": "a"}\n{"txet": "b"}\n', {}, "record 2: no text column"),
+        ("a.jsonl", '{"id": 1, "text": ["a"]}', {}, "record 1: the text is of type list"),
         ("a.jsonl", '{"text": ' + "[" * 100_000, {}, "line 1: not JSON"),
-        ("a.json", '[{"text": "a"}]', {}, "JSON array"),
         ("a.xls", "", {}, "--input-format"),
-        ("a.txt", "text\tlabel\n", {"labelled": True}, "--input-format"),
+        ("a.txt", "some words\n", {"labelled": True}, "no labels.*--input-format"),
+        ("a.csv", "text,note\na,b\n", {"labelled": True}, "no label column.*'note'"),
+        ("a.csv", "text\na\n", {"id_column": "key"}, "no column 'key'.*--id-column"),
+        ("a.json", '{"text": {"0": "a"}, "label": {"0": "x"}}', {}, 'orient="records"'),
+        ("a.json", '[\n{"text": "a"},\n{"text" "b"}\n]', {}, "not JSON.*line 3"),
+        (
+            "a.jsonl",
+            '{"text": "a", "label": "x", "tag": "new"}\n{"text": "b", "tag": "old"}',
+            {"labelled": True},
+            "any of 'label', 'tag'",
+        ),
+        ("a.csv", b"%PDF-1.4\ntext,label\n", {}, "a PDF file, not text"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", {}, "old or password-protected"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
 )
@@ -189,7 +171,7 @@ def test_a_separator_splits_labels_and_allows_none(read):
 
 def test_json_values_stay_as_typed_in_any_key_order(read):
     content = '{"id": 0, "text": null, "label": 1.10}\n\n{"labels": [], "text": "b"}\n'
-    expected = [Document("", ("1.10",), "", "0"), Document("b", (), "", "2")]
+    expected = [Document("", ("1.10",), "", "0"), Document("b", (), "", "2", True)]
     assert read("a.jsonl", content, labelled=True) == expected
 
 
@@ -219,7 +201,7 @@ def test_a_book_fits_in_a_cell(read):
 
 
 def test_oversized_lines_cells_and_files_are_refused(read, monkeypatch, request):
-    monkeypatch.setattr(tables, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(streams, "MAX_CHARACTERS", 100)
     limit = csv.field_size_limit(100)
     request.addfinalizer(lambda: csv.field_size_limit(limit))
     for name, content in [
@@ -269,18 +251,20 @@ def test_subfolders_are_classes_and_hidden_files_are_ignored(tmp_path):
 def test_loose_files_in_a_folder_have_no_label(tmp_path):
     (tmp_path / "a.txt.gz").write_bytes(gzip.compress(b"words"))
     assert list(read_documents(tmp_path)) == [Document("words", id="a.txt.gz")]
-    with pytest.raises(ValueError, match=r"a\.txt\.gz: no label"):
-        list(read_documents(tmp_path, labelled=True))
 
 
 @pytest.mark.parametrize(
     ("content", "format"),
     [
         (b"a\nb\n", None),
-        (b"text\na\nb\n", "csv"),
-        (saved(workbook(s=[["text"], ["a"], ["b"]])), "xlsx"),
+        (b"text\na\nb\n", None),
+        (b"id;Body\n1;a\n2;b\n", None),
+        (b'{"text": "a"}\n{"text": "b"}\n', None),
+        (gzip.compress(b"a\nb\n"), None),
+        (saved(workbook(s=[["text"], ["a"], ["b"]])), None),
+        (b"body\na\nb\n", "csv"),
     ],
-    ids=["lines", "csv", "xlsx"],
+    ids=["lines", "column", "csv", "jsonl", "gzip", "xlsx", "named"],
 )
 def test_stdin_is_read_and_left_open(monkeypatch, content, format):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
@@ -299,6 +283,140 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
 
 def test_importing_loads_no_heavy_library():
     code = "import sys, semkern.io.documents, semkern.io.results; print(*sys.modules)"
-    root = Path(tables.__file__).parents[2]
+    root = Path(streams.__file__).parents[2]
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=root).split()
     assert not {"numpy", "pandas", "sklearn", "openpyxl", "pyarrow"}.intersection(loaded)
+
+
+def test_a_pipe_is_answered_before_its_second_line_comes(monkeypatch):
+    reading, writing = os.pipe()
+    with os.fdopen(reading) as pipe, os.fdopen(writing, "w") as feed:
+        monkeypatch.setattr(sys, "stdin", pipe)
+        print("Question, if I may", file=feed, flush=True)
+        assert next(read_documents("-")).text == "Question, if I may"
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet", "json"])
+def test_one_column_from_pandas_keeps_its_last_empty_rows(tmp_path, suffix):
+    frame = pytest.importorskip("pandas").DataFrame({"text": ["a", "b", "", None]})
+    write = getattr(frame, "to_excel" if suffix == "xlsx" else f"to_{suffix}")
+    options = {"orient": "records"} if suffix == "json" else {"index": False}
+    write(path := tmp_path / f"a.{suffix}", **options)
+    assert texts(read_documents(path)) == ["a", "b", "", ""]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'text,label\nok,a\n"cracked screen,b\nsoup,c\nmy 27",d\n',
+        'text,label\nok,a\n"cracked, badly,a\nmy 27",d\n',
+        'id,text,label\n1,ok,a\n2,"cracked,\n3,soup,\n4,my 27",\n',
+        'label;text\na;ok\nb;"cracked\nb;my 27"\n',
+        'text\tlabel\nok\ta\n"cracked\t\nsoup\t\nmy 27"\t\n',
+    ],
+)
+def test_rows_between_stray_quotes_are_not_merged_unseen(read, content):
+    with pytest.raises(ValueError, match=r"line 3: .*whole rows.*quoted-csv"):
+        read("a.csv", content)
+    assert len(read("a.csv", content, format="quoted-csv")) == 2
+
+
+@pytest.mark.parametrize(
+    "letter",
+    ["Hi,\nmy card broke", "Hi,\n\nit broke, again\nThanks,\nJo", "I paid 1,000\nand got 3"],
+)
+def test_a_letter_with_a_comma_on_every_line_is_one_text(read, letter):
+    assert texts(read("a.csv", f'text,label\nok,1\n"{letter}",2\n')) == ["ok", letter]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "text\tlabel\na b\tx\nc\ty\n"),
+        ("a.txt", "Export\n\nMessage,Category\na b,x\nc,y\n"),
+        ("a.txt", "__label__x a b\n\nc __label__y\n"),
+        ("a.train", "__label__x a b\n__label__y c\n"),
+        ("a", '{"text": "a b", "label": "x"}\n{"text": "c", "label": "y"}\n'),
+        ("a.json", '[{"text": "a b", "label": "x"}, {"text": "c", "label": "y"}]'),
+        ("a.jsonl", '[\n {"text": "a b",\n  "label": "x"},\n {"text": "c", "label": "y"}\n]\n'),
+        ("a.json", '{"id": 1, "data": [{"text": "a b", "tag": "x"}, {"text": "c", "tag": "y"}]}'),
+        ("a.json", '{\n"text": "a b", "label": "x"\n}\n{\n"text": "c", "label": "y"\n}'),
+        ("a.csv", saved(workbook(s=[["text", "label"], ["a b", "x"], ["c", "y"]]))),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "",
+)
+def test_a_table_is_known_by_its_content(read, name, content):
+    assert [d[:2] for d in read(name, content, labelled=True)] == [("a b", ("x",)), ("c", ("y",))]
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Abstract\nWe study cats.\n",
+        "Question, if I may\nIs it late, then?\n",
+        "On cats\n\nText\nThey purr.\n",
+        "[1] A footnote\n",
+        "{{Infobox cat}}\n",
+        "Use __label__x in fastText files\n",
+    ],
+)
+def test_prose_is_not_taken_for_a_table(read, prose):
+    assert texts(read("a.txt", prose)) == [prose]
+    assert texts(read("a.txt", prose, plain="lines")) == prose.splitlines()
+
+
+def test_a_partitioned_parquet_folder_is_one_table(tmp_path):
+    frame = pytest.importorskip("pandas").DataFrame(
+        {"text": [*"abc"], "label": ["007", "a/b", None]}
+    )
+    frame.to_parquet(tmp_path, partition_cols=["label"])
+    (tmp_path / "_SUCCESS").touch()
+    found = {d.text: d.labels for d in read_documents(tmp_path, labelled=True)}
+    assert found == {"a": ("007",), "b": ("a/b",), "c": ()}
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [(b"%PDF-1.4\nall ASCII", "PDF"), (b"\x89PNG\r\n", "PNG"), (b"PK\x03\x04\x14", "Office")],
+)
+def test_a_file_in_a_class_folder_that_is_no_text_is_named(tmp_path, content, kind):
+    (tmp_path / "food").mkdir()
+    (tmp_path / "food/menu").write_bytes(content)
+    with pytest.raises(ValueError, match=f"menu: this is an? {kind}.*not text"):
+        list(read_documents(tmp_path))
+
+
+def test_excel_errors_merged_cells_and_underscores(read):
+    rows = [["a", "#N/A"], ["b", "x"], ["c"], ["d"], ["e", "img_x1024_y"], ["f", 1.1], ["g", 1.1]]
+    book = workbook(s=[["text", "label"], *rows])
+    book["s"].merge_cells("B3:B4")
+    book["s"]["B8"].number_format = "0.00"
+    expected = [(), ("x",), ("x",), (), ("img_x1024_y",), ("1.1",), ("1.10",)]
+    assert labels(read("a.xlsx", saved(book), labelled=True)) == expected
+
+
+def test_a_blank_label_is_no_answer_unless_labels_are_lists(read):
+    content = "text,label\na,x\nb, \nc,[]\nd,#REF!\n"
+    assert [d.is_labelled for d in read("a.csv", content)] == [True, False, True, False]
+    listed = read("a.csv", content, label_separator="|")
+    assert [d.is_labelled for d in listed] == [True, True, True, False]
+
+
+def test_a_document_can_carry_its_whole_row(read):
+    first, *_ = read("a.csv", ",Key,text,n,n\n0,007,a,1,2\n", keep_columns=True, id_column="key")
+    assert first.id == "007"
+    assert first.cells == {"column 1": "0", "Key": "007", "text": "a", "n": "1", "n 5": "2"}
+    record = {"text": "a", "n": 1, "more": {"x": [2.5, None, "3"]}}
+    assert read("a.jsonl", json.dumps(record), keep_columns=True)[0].cells == record
+    content = parquet(text=["a"], day=[datetime.date(2020, 1, 2)])
+    assert read("a.pq", content, keep_columns=True)[0].cells == {"text": "a", "day": "2020-01-02"}
+
+
+def test_the_summary_names_the_columns_or_the_flag_for_lines(tmp_path):
+    (table := tmp_path / "a.csv").write_text("Subject,Body,Tag\nHelp,a,x\nHelp,b,y\n")
+    list(documents := read_documents(table))
+    assert documents.summary() == f"Read 2 rows from {table}: text from 'Subject' + 'Body'"
+    (lines := tmp_path / "a.txt").write_text("a\nb\nc\n")
+    list(documents := read_documents(lines))
+    assert "3 lines are one text" in documents.summary()
+    assert "--input-format lines" in documents.summary()
