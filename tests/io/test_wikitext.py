@@ -3,8 +3,8 @@ import random
 
 import pytest
 
-from semkern.io import wikitext
-from semkern.io.wikitext import Page
+from semkern.io._wikitext import MAX_NESTING
+from semkern.io.wikitext import MAX_LENGTH, Page
 
 
 def clean(source):
@@ -22,6 +22,15 @@ def clean(source):
         ("{{lang|la|papa}} or {{lang-de|''[[Papst]]''}}", "papa or Papst"),
         ("{{nowrap|{{frac|1|2}} of {{formatnum:1000}}}}", "1/2 of 1000"),
         ("{{math|1=a=b}}", "a=b"),
+        ("{{small|[[E=mc2]] <nowiki>a|b</nowiki>}}", "E=mc2 a|b"),
+        ("[[*nix]] and f() (or ) [[a|]]", "*nix and f() a"),
+        ("{{Nihongo|Tokyo|東京|Tōkyō}}, {{Nihongo||東京|Tōkyō}}", "Tokyo, Tōkyō"),
+        ("{{nihongo| |東京}}, {{Nihongo|3=Tōkyō|2=東京}}", "東京, Tōkyō"),
+        ("{{Nihongo foot||東京|Tōkyō}}, {{Nihongo3||東京|Tōkyō}}", "Tōkyō, Tōkyō"),
+        ("{{zh|c=北京|p=Běijīng}}, {{Korean|hangul=서울|rr=}}", "Běijīng, 서울"),
+        ("{{lang-ru||Moskva}}, {{langx|ru|Москва|Moskva}}", "Moskva, Москва"),
+        ("{{lang|2=papa|1=la}}, {{transl|ja|Tōkyō|}}", "papa, Tōkyō"),
+        ("''{{cn}}'' θ''<sub>''i''</sub>", "θi"),
         ("H<sub>2</sub>O<br/>ice", "H2O ice"),
         ("salt&nbsp;&amp; pepper &#8211; R&D &amp;lt;", "salt & pepper – R&D &lt;"),
         ("<nowiki>[[a]] {{b}} ''c''</nowiki>", "[[a]] {{b}} ''c''"),
@@ -49,6 +58,10 @@ NOT_PROSE = [
     "<gallery>\na.jpg|A wren\n</gallery>",
     "{{Infobox bird\n| name = {{lang|la|[[Troglodytes]]}}\n| note = [[open\n|}}",
     "\n{| class=wikitable\n|-\n| a || {{b\n|}}\n{|\n| c\n|}\nd\n|}\n",
+    "\n<!-- c -->{| class=wikitable\n|-\n| a\nb\n<!-- c -->|}\n",
+    "<!-- c\n--> {| class=wikitable\n| a\nb\n|}\n",
+    "\n{{clear}}<div>:{| class=wikitable\n| a\nb\n{{c}}|}</div>\n",
+    "\n[[File:a.jpg]]<ref>a</ref>{| class=wikitable\n| a\nb\n|}\n",
     "<table><tr><td><table><tr><td>a</td></tr></table>b</td></tr></table>",
     "\n{{table start}}\n|-\n! a\n| b\n|}\n",
     "__NOTOC__",
@@ -106,7 +119,9 @@ def test_unbalanced_markup_does_not_swallow_the_prose(opener):
     assert clean(f"one {opener}two [[three]]").split() == ["one", "two", "three"]
 
 
-@pytest.mark.parametrize("unit", ["<ref>a", "<b>a", "<b a='", "{{a|[[b}}", "=a", "''a'''", "(, "])
+@pytest.mark.parametrize(
+    "unit", ["<ref>a", "<b>a", "<b a='", "{{a|[[b}}", "=a", "''a'''", "(, ", "{"]
+)
 def test_long_runs_of_unclosed_markup_are_read(unit):
     assert clean("start\n" + unit * 20_000 + " end").startswith("start")
 
@@ -114,12 +129,10 @@ def test_long_runs_of_unclosed_markup_are_read(unit):
 @pytest.mark.parametrize(
     ("unit", "count", "cause"),
     [
-        ("a", wikitext.MAX_LENGTH + 1, "characters"),
-        ("{{a|", wikitext.MAX_NESTING + 1, "nested"),
-        ("[[a|", wikitext.MAX_NESTING + 1, "nested"),
-        ("[http://a ", wikitext.MAX_NESTING + 1, "nested"),
-        ("{", wikitext.MAX_MARKUP + 2, "pieces of markup"),
-        ("a|", wikitext.MAX_MARKUP + 1, "pieces of markup"),
+        ("a", MAX_LENGTH + 1, "characters"),
+        ("{{a|", MAX_NESTING + 1, "nested"),
+        ("[[a|", MAX_NESTING + 1, "nested"),
+        ("[http://a ", MAX_NESTING + 1, "nested"),
     ],
 )
 def test_a_page_past_a_limit_is_refused_by_name(unit, count, cause):
@@ -128,7 +141,7 @@ def test_a_page_past_a_limit_is_refused_by_name(unit, count, cause):
 
 
 def test_nesting_up_to_the_limit_is_read():
-    depth = wikitext.MAX_NESTING
+    depth = MAX_NESTING
     assert clean("a " + "{{clade|" * depth + "}}" * depth + "b") == "a b"
     assert clean("{{small|" * 20 + "a" + "}}" * 20) == "a"
     assert clean("{{small|a" + "{{small|" * (depth - 1) + "}}" * depth) == "a"
