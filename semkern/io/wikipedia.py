@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
-import bz2
-import gzip
-import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, nullcontext
-from itertools import repeat, takewhile
+from collections.abc import Iterator
+from contextlib import closing
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
-from ..core.blocks import run_on
+from .unpacking import unpacked_chunks
 from .wikitext import Page
-
-CHUNK_BYTES = 1 << 20
 
 # Wikimedia names the parts of a large dump like "pages-articles1.xml-p1p41242.bz2".
 _DUMP_NAME = re.compile(r"\.xml(-p\d+p\d+[\w-]*)?(\.bz2|\.gz)?$", re.IGNORECASE)
-_OPENERS: dict[str, Callable[..., Any]] = {".bz2": bz2.open, ".gz": gzip.open}
 _REDIRECT = re.compile(r"\s*#redirect\s*(:\s*)?\[\[", re.IGNORECASE)
-_DISAMBIGUATION = re.compile(
-    r"\{\{\s*(?:(?:[a-z-]{1,20}[ _]){0,3}disambiguation(?:[ _]cleanup)?|disambig(?:-cleanup)?"
-    r"|disamb|dab|hndis(?:-cleanup)?|geodis|numberdis|mathdab|roaddis|schooldis)\s*[|}]",
+
+# These are listed because articles have templates of like names, as {{Italic disambiguation}}.
+_DISAMBIGUATED = (
+    "airport|biology|call sign|caselaw|chemistry|chinese title|genus|geographical|hospital"
+    "|human name|letter[-–]number combination|mathematical|mathematics|military unit|music|number"
+    "|opus number|personal name|phonetics|place name|road|school|species latin name"
+    "|species latin name abbreviation|station|synagogue|taxonomic authority|taxonomy"
+)
+_DISAMBIGUATION_TEMPLATE = re.compile(
+    rf"\{{\{{\s*(?:template:\s*)?(?:(?:(?:{_DISAMBIGUATED}) )?disambiguation(?: page)?"
+    r"|disambig|disamb|dab|hndis|geodis|numberdis|mathdab|roaddis|schooldis|hospitaldis)"
+    r"(?:(?: |-)cleanup)?\s*[|}]".replace(" ", "[ _]"),
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_INERT = re.compile(  # markup in these has no effect
+    r"<!--.*?(?:-->|\Z)|<(nowiki|pre|syntaxhighlight|source)(?:\s[^<>]*)?(?<!/)>.*?(?:</\1\s*>|\Z)",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 def is_dump(path: str | PathLike[str]) -> bool:
@@ -40,20 +44,45 @@ def is_dump(path: str | PathLike[str]) -> bool:
 
 
 def read_page(path: str | PathLike[str]) -> Page:
-    """Read a UTF-8 file of wikitext. Its name gives the title: `Box_jellyfish.wiki`."""
+    """Read one page from a file of wikitext.
+
+    Parameters
+    ----------
+    path : str or path
+        A UTF-8 file, whose name gives the title: `Box_jellyfish.wiki`.
+
+    Returns
+    -------
+    Page
+        The page, with its `title`, `lead`, `text` and `links`.
+    """
     path = Path(path)
     return Page(path.stem.replace("_", " "), path.read_text(encoding="utf-8-sig"))
 
 
 def read_dump(path: str | PathLike[str], skipped: Counter[str] | None = None) -> Iterator[Page]:
-    """Yield the last revision of each article of a dump, holding one page in memory at a time.
+    """Read the articles of a dump, holding one page in memory at a time.
 
-    Other pages are counted in `skipped`, as "namespace", "redirect", "disambiguation" or "empty".
-    A cut-off or corrupt dump raises ValueError after the last whole page, which it names.
+    Parameters
+    ----------
+    path : str or path
+        A MediaWiki dump: `.xml`, `.xml.bz2` or `.xml.gz`.
+    skipped : Counter, optional
+        Counts the other pages, as "namespace", "redirect", "disambiguation" or "empty".
+
+    Yields
+    ------
+    Page
+        Each article, in its newest revision that has text.
+
+    Raises
+    ------
+    ValueError
+        If the dump is cut off or corrupt. It comes after the last whole page, which it names.
     """
     path = Path(path)
     where = "before its first page"
-    with closing(_chunks(path)) as chunks:
+    with closing(unpacked_chunks(path)) as chunks:
         path.open("rb").close()  # a missing file is not a corrupt one
         try:
             for number, (page, reason) in enumerate(_pages(chunks, path), start=1):
@@ -66,23 +95,27 @@ def read_dump(path: str | PathLike[str], skipped: Counter[str] | None = None) ->
             raise ValueError(f"the dump {path} is cut off or corrupt {where}: {error}") from error
 
 
-class _Greedy(io.FileIO):
-    """Hands bz2 more than it asks for, so that it works through whole blocks without the GIL."""
+class _Revision(NamedTuple):
+    """One version of a page. In a history that was imported or merged, they are out of order."""
 
-    def read(self, size: int | None = -1, /) -> bytes:
-        return super().read(1 << 18)
+    timestamp: str
+    number: int
+    wikitext: str
+
+    @classmethod
+    def of(cls, element: Element, schema: str) -> _Revision:
+        timestamp, number, wikitext = (
+            element.findtext(schema + tag, "") for tag in ("timestamp", "id", "text")
+        )
+        return cls(timestamp.strip(), int(number) if number.isdecimal() else 0, wikitext)
+
+    def replaces(self, other: _Revision) -> bool:
+        """A revision whose text was deleted replaces none."""
+        is_newer = (self.timestamp, self.number) >= (other.timestamp, other.number)
+        return is_newer and bool(self.wikitext.strip())
 
 
-def _chunks(path: Path) -> Generator[bytes, None, None]:
-    """The XML in pieces. Unpacking bz2 is most of the work, so a thread does it a little ahead."""
-    suffix = path.suffix.lower()
-    with (
-        _Greedy(path) if suffix == ".bz2" else path.open("rb") as file,
-        _OPENERS.get(suffix, nullcontext)(file) as stream,
-        ThreadPoolExecutor(1) as reader,
-    ):
-        # Where the file is cut off, `read` would throw away what it had already decompressed.
-        yield from takewhile(bool, run_on(reader, stream.read1, repeat(CHUNK_BYTES), ahead=4))
+_NO_REVISION = _Revision("", 0, "")
 
 
 def _pages(chunks: Iterator[bytes], path: Path) -> Iterator[tuple[Page, str | None]]:
@@ -96,19 +129,20 @@ def _pages(chunks: Iterator[bytes], path: Path) -> Iterator[tuple[Page, str | No
         )
     schema = root.tag.removesuffix(name)
     namespaces: set[str | None] = set()
-    parent, wikitext = root, ""
+    parent, newest = root, _NO_REVISION
     for event, element in events:
         tag = element.tag.removeprefix(schema)
         if event == "start":
             if tag == "page":
-                parent, wikitext = element, ""
+                parent, newest = element, _NO_REVISION
         elif tag == "namespace":
             namespaces.add(element.text)
         elif tag == "revision":
-            wikitext = element.findtext(schema + "text", "")
+            if (revision := _Revision.of(element, schema)).replaces(newest):
+                newest = revision
             parent[:] = [child for child in parent if child is not element]  # histories are long
         elif tag == "page":
-            page = Page(element.findtext(schema + "title", ""), wikitext)
+            page = Page(element.findtext(schema + "title", ""), newest.wikitext)
             yield page, _reason_to_skip(page, element, schema, namespaces)
             root.clear()
         elif tag == "logitem":
@@ -130,18 +164,21 @@ def _reason_to_skip(
     # Early schemas have neither <ns> nor <redirect>, so the title and the text must tell.
     number = element.findtext(schema + "ns")
     prefix, colon, _ = page.title.partition(":")
-    if number.strip() != "0" if number else colon and prefix in namespaces:
+    is_article = number.strip() == "0" if number else not (colon and prefix in namespaces)
+    if not is_article:
         return "namespace"
     if element.find(schema + "redirect") is not None or _REDIRECT.match(page.wikitext):
         return "redirect"
     if _is_disambiguation(page):
         return "disambiguation"
-    return None if page.wikitext.strip() else "empty"
+    return None if page.wikitext else "empty"
 
 
 def _is_disambiguation(page: Page) -> bool:
-    if page.title.endswith("(disambiguation)") or "__DISAMBIG__" in page.wikitext:
+    def is_marked(wikitext: str) -> bool:
+        return "__DISAMBIG__" in wikitext or bool(_DISAMBIGUATION_TEMPLATE.search(wikitext))
+
+    if page.title.endswith("(disambiguation)"):
         return True
     # Comments are stripped only from the few pages that match, to keep the reader fast.
-    search = _DISAMBIGUATION.search
-    return bool(search(page.wikitext) and search(_COMMENT.sub("", page.wikitext)))
+    return is_marked(page.wikitext) and is_marked(_INERT.sub("", page.wikitext))

@@ -4,6 +4,7 @@ import random
 import tracemalloc
 import zlib
 from collections import Counter
+from itertools import permutations
 from xml.sax.saxutils import escape
 
 import pytest
@@ -77,6 +78,54 @@ def test_pages_that_are_not_articles_are_skipped_and_counted(write):
     assert skipped == {"redirect": 1, "namespace": 1, "disambiguation": 4, "empty": 2}
 
 
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "{{Italic disambiguation}}",
+        "{{Incomplete disambiguation|date=May}}",
+        "{{R to disambiguation}}",
+        "{{Dab needed}}",
+        "<nowiki>{{Disambiguation}}</nowiki>",
+        "<pre class=a>\n{{dab}}</pre>",
+        "<!-- __DISAMBIG__ -->",
+    ],
+)
+def test_an_article_that_only_mentions_disambiguation_is_kept(write, markup):
+    assert len(list(read_dump(write(dump(page("Wren", f"A bird. {markup}")))))) == 1
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "{{ Template:Disambig }}",
+        "{{Human_name_disambiguation cleanup}}",
+        "{{Letter–number combination disambiguation}}",
+        "<nowiki/>{{dab}}",
+        "<nowiki />{{dab}}",
+        "__DISAMBIG__",
+    ],
+)
+def test_a_disambiguation_page_is_known_however_it_is_marked(write, markup):
+    assert not list(read_dump(write(dump(page("Wren", f"Wren may be: {markup}")))))
+
+
+def test_a_history_in_any_order_gives_the_newest_text_that_is_there(write):
+    history = [
+        (90, "2004", "<text>imported later, so its number is high</text>"),
+        (9, "2010", "<text>older</text>"),
+        (10, "2010", "<text>newest</text>"),
+        (11, "2011", '<text deleted="deleted"/>'),
+        (12, "2012", '<text bytes="0"/>'),
+    ]
+    revisions = [
+        f"<revision><id>{number}</id><timestamp>{year}-01-01T00:00:00Z</timestamp>"
+        f"<contributor><id>{100 - number}</id></contributor>{text}</revision>"
+        for number, year, text in history
+    ]
+    pages = [page("A", header="".join(order)) for order in permutations(revisions)]
+    assert list(read_dump(write(dump(*pages)))) == [Page("A", "newest")] * len(pages)
+
+
 def test_early_schemas_show_namespaces_by_title_and_redirects_by_text(write):
     texts = {"Talk:Wren": "Hi", "Wrens": "#redirect [[Wren]]", "Talk": "Speech", "Ra: Sun": "God"}
     data = dump(*(page(*item, header="") for item in texts.items()), version="0.3")
@@ -108,6 +157,25 @@ def test_a_cut_off_bz2_dump_yields_the_pages_of_its_whole_streams(write):
     assert "after page 1, 'A'" in message
 
 
+def test_a_damaged_bz2_stream_never_goes_unnoticed(write):
+    rng = random.Random(0)
+    pages = [page(f"P{i}", rng.randbytes(100).hex()).encode() for i in range(3)]
+    streams = [bz2.compress(part) for part in (b"<mediawiki>", *pages, b"</mediawiki>")]
+    start = len(streams[0] + streams[1])
+    for at in range(start, start + 14):  # the stream's header, then its block's mark and checksum
+        data = bytearray(b"".join(streams))
+        data[at] ^= 0x40
+        assert read_until_error(write(data, "a.xml.bz2"))[0][0] == "P0"
+
+
+def test_a_bz2_dump_of_many_blocks_that_is_cut_off_yields_what_bzip2_can_save(write):
+    rng = random.Random(0)
+    xml = dump(*(page(f"P{i}", rng.randbytes(2000).hex()) for i in range(400)))
+    data = bz2.compress(xml, 1)[:-100_000]
+    whole = bz2.BZ2Decompressor().decompress(data).count(b"</page>")
+    assert read_until_error(write(data, "a.xml.bz2"))[0] == [f"P{i}" for i in range(whole)]
+
+
 def test_corrupt_xml_yields_the_pages_before_it(write):
     titles, message = read_until_error(
         write(dump(page("A", "a"), "<page><</page>", page("B", "b")))
@@ -133,7 +201,7 @@ def test_a_missing_dump_is_not_called_corrupt(tmp_path):
 
 @pytest.mark.parametrize(("pages", "revisions"), [(2000, 1), (1, 2000)])
 def test_memory_stays_flat_over_pages_and_over_revisions(write, pages, revisions, monkeypatch):
-    monkeypatch.setattr("semkern.io.wikipedia.CHUNK_BYTES", 1 << 14)
+    monkeypatch.setattr("semkern.io.unpacking.CHUNK_BYTES", 1 << 14)
     path = write(dump(*[page("A", *["word " * 500] * revisions)] * pages))
     tracemalloc.start()
     try:
