@@ -23,6 +23,17 @@ typedef void (*semkern_loop)(void *);
 #define semkern_prefetch(address)
 #endif
 
+/* Of eight bytes that were read as one number: the first whose top bit is set, or 8. */
+static inline int semkern_first_marked_byte(unsigned long long marks) {
+#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    return (__builtin_ctzll(marks >> 7 | 1ULL << 63) + 1) >> 3;
+#else
+    int byte = 0;
+    while (byte < 8 && !((unsigned char *)&marks)[byte]) byte++;
+    return byte;
+#endif
+}
+
 #if defined(__GNUC__) && defined(__x86_64__)
 #define SEMKERN_VARIANTS(loop) \
     SEMKERN_BODY loop(void *); \

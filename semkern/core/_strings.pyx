@@ -12,7 +12,7 @@ import numpy as np
 
 cdef enum:
     END = 0xFF
-    PADDING = 8  # what hash_of may read past a key
+    PADDING = 16  # what a hash may read past a string
 
 
 cdef int reserve(void* pointer, int64_t* capacity, int64_t needed, size_t item) except -1 nogil:
@@ -113,7 +113,7 @@ cdef class Strings:
                 out[i] = self.put(string_at(other, i), length_at(other, i))
         else:
             for i, string in zip(range(out.shape[0]), strings):
-                key = str.encode(string, "utf-8", "surrogatepass") + b"\0\0\0\0\0\0\0\0"
+                key = str.encode(string, "utf-8", "surrogatepass") + bytes(PADDING)
                 out[i] = self.put(key, len(key) - PADDING)
         return numbers
 

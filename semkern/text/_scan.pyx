@@ -1,20 +1,18 @@
-"""Text to terms.
+"""Words to terms: lemmas, multiword terms, words that the lexicon lacks, and pairs of those.
 
-A text is first rewritten as folded UTF-8 words with one byte after each: a space where a
-multiword term may continue, and a bar where punctuation or a blank line ends the phrase. Any run
-of words is then a contiguous key, so one hash table finds words, inflections and multiword terms.
-The table is larger than the caches, and a look-up is a chain of three reads, so each link of the
-chain is fetched for several words at once before they are matched.
-Texts are read in place, in whichever width Python stores them.
+One hash table holds every word and phrase of the lexicon, a phrase under its words' keys chained
+together. A record's bits hint at which words can follow it, so that most words cost one look-up.
+The table is larger than the caches, so records are fetched some words ahead.
 """
 
 cimport cython
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy
+from libc.string cimport memchr, memcpy, memset
 
-from ..core._strings cimport Slot, Strings, hash_of, index_of, length_at, reserve, string_at
+from ..core._keys cimport Record, chained, home_of, key_of, place_of, record_of
+from ..core._strings cimport index_of, length_at, reserve, string_at
+from ._split cimport Word, text_of
+from ._utf8 cimport TAG_FILLER
 
 import numpy as np
 
@@ -22,219 +20,33 @@ cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
-    AHEAD = 32  # words
-
-cpdef enum:
-    # Flags of a lexicon entry.
-    STOP = 1  # a function word, or a lone letter or digit
-    CONTINUES = 2  # a longer entry starts with this one
-    PAIR = -2  # in place of an entry
-    # Codes in the fold table. Any other value is the replacement, as up to four bytes of UTF-8.
-    KEEP = 0
-    BREAK = 1  # punctuation
-    SPACE = 2
-    NEWLINE = 3
-    JOINER = 4  # joins two words into a phrase if it stands alone between them, as a hyphen does
-    APOSTROPHE = 5
-    IGNORE = 6  # accents, soft hyphens
-    ALONE = 7  # an ideograph: a word by itself
-
-ctypedef fused char_t:
-    uint8_t
-    uint16_t
-    uint32_t
-
-
-cdef struct Word:
-    int64_t key, start, stop  # where it starts in the folded text; its span in the original
-
-
-cdef struct Text:
-    void* data
-    int64_t length
-    int kind
-
-
-cdef inline uint8_t* put_utf8(uint8_t* out, uint32_t point) noexcept nogil:
-    cdef int i, trailing = 1 + (point >= 0x800) + (point >= 0x10000)
-    out[0] = (0xFF80 >> trailing) | (point >> 6 * trailing)
-    for i in range(1, trailing + 1):
-        out[i] = 0x80 | ((point >> 6 * (trailing - i)) & 0x3F)
-    return out + trailing + 1
-
-
-@cython.final
-cdef class Folded:
-    """One text as folded words. The buffers are reused from text to text."""
-
-    cdef uint8_t* keys
-    cdef Word* words
-    cdef int64_t size, keys_capacity, words_capacity
-    cdef const uint32_t[::1] fold
-
-    def __cinit__(self, fold):
-        self.fold = fold
-        if self.fold.shape[0] < 256:
-            raise ValueError("the fold table is too short")
-
-    def __dealloc__(self):
-        free(self.keys)
-        free(self.words)
-
-    cdef int read(self, Text text) except -1 nogil:
-        # A character gives at most four bytes and a separator; hash_of reads a little further.
-        reserve(&self.keys, &self.keys_capacity, 5 * text.length + 16, 1)
-        if text.kind == 1:
-            return split(self, <uint8_t*>text.data, text.length)
-        if text.kind == 2:
-            return split(self, <uint16_t*>text.data, text.length)
-        return split(self, <uint32_t*>text.data, text.length)
-
-
-cdef inline uint32_t code_of(const uint32_t* fold, uint32_t size, char_t point) noexcept nogil:
-    if char_t is uint8_t:
-        return fold[point]
-    else:
-        return fold[point] if point < size else ALONE if point < 0x40000 else BREAK
-
-
-cdef int split(Folded folded, const char_t* text, int64_t length) except -1 nogil:
-    cdef const uint32_t* fold = &folded.fold[0]
-    cdef uint32_t code = BREAK, size = folded.fold.shape[0]
-    cdef uint8_t* out = folded.keys
-    cdef uint8_t* key
-    cdef int64_t at = 0, start, gap, count = 0
-    cdef int apart
-    while True:
-        gap, apart = at, 0  # two newlines end a phrase, as any punctuation does
-        while at < length:
-            code = code_of(fold, size, text[at])
-            if code == KEEP or code >= ALONE:
-                break
-            apart += (code == NEWLINE) + 2 * (code == BREAK or code == JOINER or code == APOSTROPHE)
-            at += 1
-        if count and (apart < 2 or (at == gap + 1 and code_of(fold, size, text[gap]) == JOINER)):
-            (out - 1)[0] = b" "
-        if count == folded.words_capacity:
-            reserve(&folded.words, &folded.words_capacity, count + 256, sizeof(Word))
-        folded.words[count].key = out - folded.keys
-        if at == length:
-            folded.size = count
-            return 0
-        start, key = at, out
-        while at < length:
-            code = code_of(fold, size, text[at])
-            if code - 32 < 96:
-                out[0] = code
-                out += 1
-            elif code == KEEP:
-                out = put_utf8(out, text[at])
-            elif code > ALONE:
-                while code:
-                    out[0] = code & 0xFF
-                    out += 1
-                    code >>= 8
-            elif code == APOSTROPHE and at + 1 < length and code_of(fold, size, text[at + 1]) > 96:
-                out[0] = b"'"
-                out += 1
-            elif code != IGNORE:
-                if code == ALONE and at == start:
-                    out = put_utf8(out, text[at])
-                    at += 1
-                break
-            at += 1
-        if out - key > 2 and (out - 2)[0] == b"'" and (out - 1)[0] == b"s":
-            out -= 2
-        out[0] = b"|"
-        out += 1
-        folded.words[count].start, folded.words[count].stop = start, at
-        count += 1
-
-
-cdef Text text_of(object text) except *:
-    if not isinstance(text, str):
-        raise TypeError(f"expected str, got {type(text).__name__}")
-    return Text(PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), PyUnicode_KIND(text))
+    AHEAD = 16  # words
+    FLAG_BITS = 2  # of a record's bits. The others stand for the words that can follow
+    PLACES_A_TERM = 16  # in a bag's hash table: a collision costs a mispredicted branch
+    FIRST_ROOM = 1024  # the most terms that a bag makes room for before it has them
+    START = 1  # the key of the start of a text, as the first of a pair
 
 
 def fold_words(texts, fold):
     """Each text's words as the scanner spells them, joined by spaces."""
-    cdef Folded folded = Folded(fold)
-    keys = []
+    cdef Splitter splitter = Splitter(fold)
+    cdef Word word
+    folded = []
     for text in texts:
-        folded.read(text_of(text))
-        key = folded.keys[:folded.words[folded.size].key]
-        keys.append(key.replace(b"|", b" ").strip().decode())
-    return keys
+        splitter.read(text_of(text))
+        spellings = [word.spelling[:word.length] for word in splitter.words[:splitter.size]]
+        folded.append(b" ".join(spellings).decode())
+    return folded
 
 
-cdef struct Column:
-    int32_t entry  # in the lexicon, or -1
-    int64_t cell  # where its latest count is
+cdef inline uint64_t term_key(int32_t entry, uint64_t word_key) noexcept nogil:
+    """A term of the lexicon goes by its entry, under a byte that no spelling has."""
+    cdef uint64_t unknown = <int64_t>entry >> 63  # no branch: it could not be predicted
+    return word_key & unknown | (0xFF00000000000000ULL | entry) & ~unknown
 
 
-@cython.final
-cdef class Tally:
-    """The growing CSR matrix of a batch, whose columns are terms in order of arrival."""
-
-    cdef Strings names
-    cdef Column* columns
-    cdef int32_t* indices
-    cdef int32_t* counts
-    cdef int32_t[::1] known  # by lexicon entry: its column plus one
-    cdef int64_t size, row_start, columns_capacity, indices_capacity, counts_capacity, key_capacity
-    cdef uint8_t* key
-    cdef uint32_t ahead[AHEAD]  # for `fetch`: were it local, GCC would drop the call as useless
-
-    def __cinit__(self, int64_t terms):
-        self.names = Strings()
-        self.known = np.zeros(terms, np.int32)
-
-    def __dealloc__(self):
-        free(self.columns)
-        free(self.indices)
-        free(self.counts)
-        free(self.key)
-
-    cdef int32_t column(self, const uint8_t* key, int64_t length, int32_t entry) except -1 nogil:
-        cdef int64_t seen = self.names.size
-        cdef int32_t column = self.names.put(key, length)
-        if column == seen:
-            reserve(&self.columns, &self.columns_capacity, seen + 1, sizeof(Column))
-            self.columns[column] = Column(entry, -1)
-        return column
-
-    cdef int32_t pair(self, int32_t first, int32_t second) except -1 nogil:
-        """The column named "first + second". The start of the text, -1, is named "^"."""
-        cdef int64_t left = length_at(self.names, first) if first >= 0 else 1
-        cdef int64_t right = length_at(self.names, second)
-        reserve(&self.key, &self.key_capacity, left + right + 16, 1)
-        memcpy(self.key, string_at(self.names, first) if first >= 0 else <uint8_t*>b"^", left)
-        memcpy(self.key + left, b" + ", 3)
-        memcpy(self.key + left + 3, string_at(self.names, second), right)
-        return self.column(self.key, left + 3 + right, PAIR)
-
-    cdef inline int count(self, int32_t column) except -1 nogil:
-        cdef int64_t cell = self.columns[column].cell
-        if self.size == self.counts_capacity:
-            reserve(&self.indices, &self.indices_capacity, self.size + 256, sizeof(int32_t))
-            reserve(&self.counts, &self.counts_capacity, self.size + 256, sizeof(int32_t))
-        # Without a branch: whether a word is new to its text cannot be predicted.
-        cdef bint new = cell < self.row_start
-        self.counts[self.size] = 0
-        cell = self.size if new else cell
-        self.indices[cell] = column
-        self.counts[cell] += 1
-        self.columns[column].cell = cell
-        self.size += new
-        return 0
-
-    cdef object array(self, const int32_t* values):
-        array = np.empty(self.size, np.int32)
-        cdef int32_t[::1] out = array
-        if self.size:
-            memcpy(&out[0], values, self.size * sizeof(int32_t))
-        return array
+cdef inline uint32_t follower_bit(uint64_t key) noexcept nogil:
+    return 1U << (FLAG_BITS + place_of(key, 32 - FLAG_BITS))
 
 
 @cython.final
@@ -244,136 +56,323 @@ cdef class Scanner:
     `lemma` gives for each entry the entry that it counts as, or -1 for the mere start of a phrase.
     """
 
-    cdef readonly Strings entries
-    cdef const int32_t[::1] lemma
-    cdef const uint8_t[::1] flags
-    cdef object fold
-    cdef int64_t terms
-
-    def __cinit__(self, Strings entries not None, lemma, flags, fold):
-        self.entries, self.lemma, self.flags, self.fold = entries, lemma, flags, fold
-        self.terms = lemma.max(initial=-1) + 1
-        if not 0 < self.terms <= entries.size == len(lemma) == len(flags):
+    def __cinit__(self, Strings entries not None, const int32_t[::1] lemma not None,
+                  const uint8_t[::1] flags not None, fold):
+        if not 0 <= np.max(lemma, initial=-1) < entries.size == len(lemma) == len(flags):
             raise ValueError("the scanner's tables do not fit each other")
+        self.entries, self.fold, self.table = entries, fold, KeyTable(entries.size)
+        cdef uint64_t[:, ::1] keys = np.zeros((entries.size + AHEAD, 3), np.uint64)
+        cdef Record* record
+        cdef int64_t i
+        for i in range(entries.size):
+            phrase_keys(string_at(entries, i), length_at(entries, i), &keys[i, 0])
+        for i in range(entries.size):
+            prefetch(home_of(self.table, keys[i + AHEAD, 0]))
+            prefetch(home_of(self.table, keys[i + AHEAD, 1]))
+            record = self.table.put(keys[i, 0])
+            record.number = max(lemma[i], -1)
+            record.bits |= flags[i] & CONTINUES | (flags[lemma[i]] & STOP if lemma[i] >= 0 else 0)
+            if keys[i, 1]:
+                self.table.put(keys[i, 1]).bits |= follower_bit(keys[i, 2])
 
-    cdef inline int32_t match(self, Folded text, int64_t first, int64_t* stop) noexcept nogil:
-        """The longest term from word `first` up to word `stop`, which is moved to its end."""
-        cdef const uint8_t* key = text.keys + text.words[first].key
-        cdef int64_t length, last = first + 1, limit = stop[0]
-        cdef int32_t entry, term = -1
-        stop[0] = last
-        while True:
-            length = text.words[last].key - text.words[first].key - 1
-            entry = index_of(self.entries, key, length)
-            if entry < 0:
-                return term
-            if self.lemma[entry] >= 0:
-                term, stop[0] = self.lemma[entry], last
-            if last == limit or not self.flags[entry] & CONTINUES or key[length] != b" ":
-                return term
-            last += 1
-
-    cdef void fetch(self, Tally tally, Folded text, int64_t start, int64_t stop) noexcept nogil:
-        """Bring into the cache what matching these words is likely to read."""
-        cdef const Slot* slots = self.entries.slots
-        cdef const Word* words = text.words + start
-        cdef uint32_t* codes = tally.ahead
-        cdef int64_t i, at, entry, mask = self.entries.mask
-        for i in range(stop - start):
-            codes[i] = hash_of(text.keys + words[i].key, words[i + 1].key - words[i].key - 1)
-            prefetch(slots + (codes[i] & mask))
-        for i in range(stop - start):
-            at = codes[i] & mask
-            while slots[at].hash != codes[i] and slots[at].number:
-                at = (at + 1) & mask
-            codes[i] = entry = max(slots[at].number - 1, 0)
-            prefetch(self.entries.starts + entry)
-            prefetch(&self.lemma[entry])
-            prefetch(&self.flags[entry])
-        for i in range(stop - start):
-            entry = codes[i]
-            prefetch(string_at(self.entries, entry))
-            prefetch(&tally.known[max(self.lemma[entry], 0)])
-            if self.flags[entry] & CONTINUES and start + i + 1 < text.size:
-                at = hash_of(text.keys + words[i].key, words[i + 2].key - words[i].key - 1)
-                prefetch(slots + (at & mask))
-
-    cdef inline int32_t column(self, Tally tally, Folded text, int64_t at,
-                               int32_t term) except -1 nogil:
-        if term < 0:
-            return tally.column(
-                text.keys + text.words[at].key, text.words[at + 1].key - text.words[at].key - 1, -1
-            )
-        if not tally.known[term]:
-            tally.known[term] = 1 + tally.column(
-                string_at(self.entries, term), length_at(self.entries, term), term
-            )
-        return tally.known[term] - 1
-
-    cdef int scan(self, Tally tally, Folded text, uint8_t skip, bint parts,
-                  int64_t pairs) except -1 nogil:
-        cdef int64_t word, end, stop, at = 0, fetched = 0
-        cdef int32_t term, column, previous = -1
-        while at < text.size:
-            if at >= fetched:
-                fetched = min(at + AHEAD, text.size)
-                self.fetch(tally, text, at, fetched)
-            stop = text.size
-            term = self.match(text, at, &stop)
-            if term < 0 or not self.flags[term] & skip:
-                column = self.column(tally, text, at, term)
-                tally.count(column)
-                if pairs:
-                    tally.count(tally.pair(previous, column))
-                    previous, pairs = column, pairs - 1
-            if parts and stop > at + 1:
-                for word in range(at, stop):
-                    end = word + 1
-                    term = self.match(text, word, &end)
-                    if term < 0 or not self.flags[term] & skip:
-                        tally.count(self.column(tally, text, word, term))
-            at = stop
-        return 0
-
-    def count(self, texts, bint stop_words, bint parts, int64_t pairs):
+    def count(self, texts, bint stop_words, bint parts, int64_t pairs, Strings dropped=None):
         """Count terms: (indptr, columns, counts, each column's name, each column's entry or -1).
 
-        A row lists its terms as they first appear. With `parts`, the words of a multiword term are
-        counted too. So is each of the first `pairs` terms together with the one before it, under
-        the entry PAIR.
+        A row lists its terms as they first appear. The options are those of `Bag`.
         """
         cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
         cdef int64_t i, n = len(held)
         cdef uint8_t[::1] memory = np.empty((n + 1) * sizeof(Text), np.uint8)
         cdef Text* batch = <Text*>&memory[0]
-        cdef Folded text = Folded(self.fold)
-        cdef Tally tally = Tally(self.terms)
+        cdef Bag bag = Bag(self, stop_words, parts, pairs, dropped)
+        cdef Tally tally = Tally()
         indptr = np.zeros(n + 1, np.int64)
         cdef int64_t[::1] ends = indptr
         for i in range(n):
             batch[i] = text_of(held[i])
         with nogil:
             for i in range(n):
-                text.read(batch[i])
-                self.scan(tally, text, 0 if stop_words else STOP, parts, pairs)
-                ends[i + 1] = tally.row_start = tally.size
-        entries = np.empty(tally.names.size, np.int32)
-        cdef int32_t[::1] out = entries
-        for i in range(tally.names.size):
-            out[i] = tally.columns[i].entry
-        return indptr, tally.array(tally.indices), tally.array(tally.counts), tally.names, entries
+                bag.fill(batch[i])
+                tally.add_row(bag)
+                ends[i + 1] = tally.size
+        return (
+            indptr, copied(tally.columns, tally.size), copied(tally.counts, tally.size),
+            tally.names, copied(tally.entries, tally.names.size),
+        )
 
     def spans(self, string):
-        """The terms of one text in order, as rows of (start, stop, entry or -1)."""
-        cdef Folded text = Folded(self.fold)
-        cdef int64_t stop, at = 0, n = 0
+        """The terms of a text's running words in order, as rows of (start, stop, entry or -1).
+
+        Symbols, links and markup have no span.
+        """
+        cdef Splitter text = Splitter(self.fold)
+        cdef int64_t size, start, stop, at = 0, n = 0
         text.read(text_of(string))
         spans = np.empty((text.size, 3), np.int64)
         cdef int64_t[:, ::1] out = spans
         while at < text.size:
-            stop = text.size
-            out[n, 2] = self.match(text, at, &stop)
-            out[n, 0], out[n, 1] = text.words[at].start, text.words[stop - 1].stop
-            at = stop
-            n += 1
-        return spans[:n]
+            size = 1
+            if text.words[at].start < text.words[at].stop:
+                out[n, 2] = longest_match(self, text.words + at, &size).number
+                start, stop = text.words[at].start, text.words[at + size - 1].stop
+                while text.utf8[stop] == TAG_FILLER:  # the last byte, as the text starts at 1
+                    stop -= 1
+                out[n, 0], out[n, 1] = start, stop
+                n += 1
+            at += size
+        spans = spans[:n]
+        if not string.isascii():
+            utf8 = np.frombuffer(string.encode("utf-8", "surrogatepass"), np.uint8)
+            spans[:, :2] = np.searchsorted(np.flatnonzero(utf8 & 0xC0 != 0x80), spans[:, :2])
+        return spans
+
+
+cdef void phrase_keys(const uint8_t* phrase, int64_t length, uint64_t* keys) noexcept nogil:
+    """Three keys: of the phrase, of all but its last word (0 if it has one word), and of that."""
+    cdef const uint8_t* end = phrase + length
+    cdef const uint8_t* space
+    keys[0] = 0
+    while phrase <= end:
+        space = <const uint8_t*>memchr(phrase, b" ", end - phrase)
+        space = space if space else end
+        keys[1], keys[2] = keys[0], key_of(phrase, space - phrase)
+        keys[0] = chained(keys[1], keys[2]) if keys[1] else keys[2]
+        phrase = space + 1
+
+
+cdef inline const Record* longest_match(Scanner scanner, const Word* words,
+                                        int64_t* size) noexcept nogil:
+    """The record of the longest term that starts at words[0]. Sets how many words it has."""
+    cdef const Record* record = record_of(scanner.table, words[0].key)
+    cdef const Record* longest = record
+    cdef int64_t n = 1
+    size[0] = 1
+    while record.bits & follower_bit(words[n].key) & -words[n].is_joined:
+        if not record.bits & CONTINUES:
+            break
+        record = record_of(scanner.table, chained(record.key, words[n].key))
+        n += 1
+        if record.number >= 0:
+            longest, size[0] = record, n
+    return longest
+
+
+cdef KeyTable table_of_terms(Strings names, const int32_t[::1] entries):
+    """From the key that a bag gives a term to its number among `names`, which `count` gave."""
+    if entries.shape[0] != names.size:
+        raise ValueError("each term needs an entry")
+    cdef KeyTable table = KeyTable(names.size)
+    cdef uint64_t[::1] keys = np.zeros(names.size + AHEAD, np.uint64)
+    cdef int64_t i
+    for i in range(names.size):
+        if entries[i] != PAIR:
+            keys[i] = term_key(entries[i], key_of(string_at(names, i), length_at(names, i)))
+    for i in range(names.size):
+        if entries[i] == PAIR:
+            keys[i] = pair_key(names, i, &keys[0])
+    for i in range(names.size):
+        prefetch(home_of(table, keys[i + AHEAD]))
+        if keys[i]:
+            table.put(keys[i]).number = i
+    return table
+
+
+cdef uint64_t pair_key(Strings names, int64_t pair, const uint64_t* keys) noexcept nogil:
+    """The key of the pair that is named "first + second", or 0 if either is not among `names`."""
+    cdef const uint8_t* name = string_at(names, pair)
+    cdef int64_t at, first, second, length = length_at(names, pair)
+    for at in range(length - 3):
+        if name[at] == b" " and name[at + 1] == b"+" and name[at + 2] == b" ":
+            first = index_of(names, name, at)
+            second = index_of(names, name + at + 3, length - at - 3)
+            if second >= 0 and (first >= 0 or (at == 1 and name[0] == b"^")):
+                return chained(keys[first] if first >= 0 else START, keys[second])
+    return 0
+
+
+@cython.final
+cdef class Bag:
+    """The distinct terms of one text at a time, and their counts.
+
+    `stop_words` keeps function words. With `parts`, the words of a multiword term are counted too.
+    So is each of the first `pairs` terms together with the one before it, under the entry PAIR.
+    The text is read as if the terms that are spelled in `dropped` were not in it.
+    """
+
+    def __cinit__(self, Scanner scanner not None, bint stop_words, bint parts, int64_t pairs,
+                  Strings dropped=None):
+        self.scanner, self.splitter = scanner, Splitter(scanner.fold)
+        self.stop_words, self.parts, self.pairs = stop_words, parts, max(pairs, 0)
+        if dropped is not None and len(dropped):
+            self.dropped = KeyTable(dropped.size)
+            for i, entry in enumerate(scanner.entries.find(dropped).tolist()):
+                key = key_of(string_at(dropped, i), length_at(dropped, i))
+                self.dropped.put(term_key(entry, key))
+
+    def __dealloc__(self):
+        free(self.terms)
+        free(self.places)
+
+    cdef int fill(self, Text text) except -1 nogil:
+        self.splitter.read(text)
+        if self.dropped is not None:
+            cut_dropped(self)
+        cdef const Word* words = self.splitter.words
+        cdef const Record* record
+        cdef int64_t i, size, at = 0, n = self.splitter.size, pairs = self.pairs
+        cdef int32_t term, previous = -1
+        cdef uint64_t key, previous_key = START
+        for i in range(min(AHEAD, n)):
+            prefetch(home_of(self.scanner.table, words[i].key))
+        self.size = 0
+        make_room(self, min(n + min(n, pairs) + 4, FIRST_ROOM))
+        while at < n:
+            prefetch(home_of(self.scanner.table, words[min(at + AHEAD, n)].key))
+            record = longest_match(self.scanner, words + at, &size)
+            if self.stop_words or not record.bits & STOP:
+                key = term_key(record.number, words[at].key)
+                term = add(self, Term(key, record.number, 0, record.bits & STOP, at, 0))
+                if pairs:
+                    add(self, Term(chained(previous_key, key), PAIR, 0, False, previous, term))
+                    previous, previous_key, pairs = term, key, pairs - 1
+            if size > 1 and self.parts:
+                for i in range(at, at + size):
+                    record = record_of(self.scanner.table, words[i].key)
+                    if self.stop_words or not record.bits & STOP:
+                        key = term_key(record.number, words[i].key)
+                        add(self, Term(key, record.number, 0, record.bits & STOP, i, 0))
+            at += size
+        return 0
+
+
+cdef void cut_dropped(Bag bag) noexcept nogil:
+    """Take out the words of each dropped term, be it one word or a phrase."""
+    cdef Word* words = bag.splitter.words
+    cdef int64_t size, at = 0, kept = 0
+    cdef int32_t entry
+    while at < bag.splitter.size:
+        entry = longest_match(bag.scanner, words + at, &size).number
+        if not record_of(bag.dropped, term_key(entry, words[at].key)).key:
+            entry, size = record_of(bag.scanner.table, words[at].key).number, 1
+        if record_of(bag.dropped, term_key(entry, words[at].key)).key:
+            words[at + size].is_joined &= words[at].is_joined
+        else:
+            words[kept] = words[at]
+            kept += 1
+        at += size
+    words[kept], bag.splitter.size = words[at], kept
+
+
+cdef int make_room(Bag bag, int64_t room) except -1 nogil:
+    cdef int32_t i
+    reserve(&bag.terms, &bag.terms_capacity, room, sizeof(Term))
+    reserve(&bag.places, &bag.places_capacity, PLACES_A_TERM * room, sizeof(int32_t))
+    memset(bag.places, 0, PLACES_A_TERM * room * sizeof(int32_t))
+    bag.room = room
+    for i in range(bag.size):
+        first_with_key(bag, i)
+    return 0
+
+
+cdef inline int32_t first_with_key(Bag bag, uint32_t last) noexcept nogil:
+    """The first term with the key of term `last`, which gets a place if it is the first itself.
+
+    Whether it is cannot be predicted, so there is no branch on it: a free place counts as its own.
+    """
+    cdef uint64_t key = bag.terms[last].key
+    cdef int64_t places = PLACES_A_TERM * bag.room, at = place_of(key, places)
+    cdef uint32_t index
+    while True:
+        index = min(<uint32_t>(bag.places[at] - 1), last)
+        if bag.terms[index].key == key:
+            bag.places[at] = index + 1
+            return index
+        at = at + 1 if at + 1 < places else 0
+
+
+cdef inline int32_t add(Bag bag, Term term) except -1 nogil:
+    """Count a term, and return its index."""
+    if bag.size == bag.room:
+        make_room(bag, 2 * bag.room)
+    bag.terms[bag.size] = term
+    cdef int32_t index = first_with_key(bag, bag.size)
+    bag.terms[index].count += 1
+    bag.size += index == bag.size
+    return index
+
+
+@cython.final
+cdef class Tally:
+    """The growing CSR matrix of a batch, whose columns are terms in order of arrival."""
+
+    cdef Strings names
+    cdef KeyTable column_of
+    cdef int32_t* entries  # by column
+    cdef int32_t* columns
+    cdef int32_t* counts
+    cdef uint8_t* name  # of a pair
+    cdef int64_t size, entries_capacity, columns_capacity, counts_capacity, name_capacity
+
+    def __cinit__(self):
+        self.names, self.column_of = Strings(), KeyTable(256)
+
+    def __dealloc__(self):
+        free(self.entries)
+        free(self.columns)
+        free(self.counts)
+        free(self.name)
+
+    cdef int add_row(self, Bag bag) except -1 nogil:
+        cdef int64_t i
+        cdef int32_t column
+        reserve(&self.columns, &self.columns_capacity, self.size + bag.size, sizeof(int32_t))
+        reserve(&self.counts, &self.counts_capacity, self.size + bag.size, sizeof(int32_t))
+        for i in range(bag.size):
+            prefetch(home_of(self.column_of, bag.terms[i].key))
+        for i in range(bag.size):
+            column = record_of(self.column_of, bag.terms[i].key).number
+            if column < 0:
+                column = self.new_column(bag, bag.terms[i])
+            self.columns[self.size + i], self.counts[self.size + i] = column, bag.terms[i].count
+        self.size += bag.size
+        return 0
+
+    cdef int32_t new_column(self, Bag bag, Term term) except -1 nogil:
+        cdef Word word
+        cdef int32_t column
+        if term.entry == PAIR:
+            column = self.name_pair(term)
+        elif term.entry >= 0:
+            column = self.names.put(
+                string_at(bag.scanner.entries, term.entry),
+                length_at(bag.scanner.entries, term.entry),
+            )
+        else:
+            word = bag.splitter.words[term.first]
+            column = self.names.put(word.spelling, word.length)
+        reserve(&self.entries, &self.entries_capacity, column + 1, sizeof(int32_t))
+        self.entries[column] = term.entry
+        self.column_of.put(term.key).number = column
+        return column
+
+    cdef int32_t name_pair(self, Term pair) except -1 nogil:
+        """Its name is "first + second". The start of the text is named "^"."""
+        cdef const int32_t* row = self.columns + self.size
+        cdef const uint8_t* first = <const uint8_t*>b"^"
+        cdef int64_t left = 1, right = length_at(self.names, row[pair.second])
+        if pair.first >= 0:
+            first = string_at(self.names, row[pair.first])
+            left = length_at(self.names, row[pair.first])
+        reserve(&self.name, &self.name_capacity, left + right + 16, 1)
+        memcpy(self.name, first, left)
+        memcpy(self.name + left, b" + ", 3)
+        memcpy(self.name + left + 3, string_at(self.names, row[pair.second]), right)
+        return self.names.put(self.name, left + 3 + right)
+
+
+cdef object copied(const int32_t* values, int64_t size):
+    array = np.empty(size, np.int32)
+    cdef int32_t[::1] out = array
+    if size:
+        memcpy(&out[0], values, size * sizeof(int32_t))
+    return array

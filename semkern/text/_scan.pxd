@@ -1,0 +1,49 @@
+# To read texts in another compiled module, make a Bag for each thread. Then for each text, from
+# `text_of`, call `bag.fill(text)` and go through `bag.terms[:bag.size]`.
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+
+from ..core._keys cimport KeyTable
+from ..core._strings cimport Strings
+from ._split cimport Splitter, Text
+
+cpdef enum:
+    # Flags of a lexicon entry.
+    STOP = 1  # a function word, or a lone letter or digit
+    CONTINUES = 2  # a longer entry starts with this one
+    PAIR = -2  # in place of an entry
+
+
+cdef struct Term:
+    uint64_t key  # the same in every text
+    int32_t entry  # in the lexicon, or -1, or PAIR
+    int32_t count
+    bint is_stop
+    # Outside the lexicon, `first` is the word in `bag.splitter.words` that spells it. For a pair,
+    # these are its terms in the bag, with -1 for the start of the text.
+    int32_t first, second
+
+
+@cython.final
+cdef class Scanner:
+    cdef readonly Strings entries
+    cdef readonly object fold
+    cdef KeyTable table
+
+
+@cython.final
+cdef class Bag:
+    cdef Scanner scanner
+    cdef Splitter splitter
+    cdef KeyTable dropped
+    cdef bint stop_words, parts
+    cdef int64_t pairs
+    cdef Term* terms  # in order of first appearance
+    cdef int32_t* places  # a hash table of the terms: each one's index plus one
+    cdef int64_t size, room, terms_capacity, places_capacity
+
+    cdef int fill(self, Text text) except -1 nogil
+
+
+cdef KeyTable table_of_terms(Strings names, const int32_t[::1] entries)

@@ -1,0 +1,448 @@
+"""Text to words, in lower case and without accents.
+
+The text is copied as UTF-8 between zeros, so a rule may look a few bytes ahead or one behind with
+no check. The fold table says what each character is. A table with no SIGN in it, as models of
+format 1 carry, also switches off markup, links, hashtags and names such as "C++".
+"""
+
+cimport cython
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
+from libc.stdint cimport uint16_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
+
+from ..core._keys cimport key_of
+from ..core._strings cimport Strings, index_of, reserve
+from ._markup cimport blank_markup
+from ._utf8 cimport (
+    ENTITY_FILLER,
+    is_alphanumeric,
+    is_digit,
+    is_letter,
+    lowered,
+    point_at,
+    put_utf8,
+    starts_with,
+    width_at,
+)
+
+import numpy as np
+
+cdef extern from "Python.h" nogil:
+    bint PyUnicode_IS_ASCII(object)
+    bint is_upper "Py_UNICODE_ISUPPER"(uint32_t)
+    bint is_lower "Py_UNICODE_ISLOWER"(uint32_t)
+
+cdef extern from "_dispatch.h" nogil:
+    int first_marked_byte "semkern_first_marked_byte"(uint64_t)
+
+cdef enum:
+    PADDING = 32  # bytes
+    GROWTH = 6  # the most bytes of spelling for a byte of text: a hashtag is folded twice
+    LONGEST_TEXT = 500_000_000  # characters: a place in its UTF-8 must fit 32 bits
+    LONGEST_HOST = 64  # of a link that has neither a scheme nor "www."
+    ZERO_WIDTH_JOINER = 0x200D
+    FEMALE = 0x2640
+    MALE = 0x2642
+
+cdef Strings host_endings = Strings()
+host_endings.add(".be .co .com .de .edu .gl .gov .io .ly .me .org .tv .uk".split())
+
+ctypedef const uint8_t* Place  # in the text's UTF-8
+
+ctypedef fused char_t:
+    uint8_t
+    uint16_t
+    uint32_t
+
+
+cdef Text text_of(object text) except *:
+    if not isinstance(text, str):
+        raise TypeError(f"expected str, got {type(text).__name__}")
+    if PyUnicode_GET_LENGTH(text) > LONGEST_TEXT:
+        raise ValueError(f"a text can have at most {LONGEST_TEXT:,} characters")
+    return Text(
+        PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), PyUnicode_KIND(text),
+        PyUnicode_IS_ASCII(text),
+    )
+
+
+@cython.final
+cdef class Splitter:
+    """The words of one text at a time. The buffers are reused from text to text."""
+
+    def __cinit__(self, fold):
+        self.fold = fold
+        if len(fold) < 256 or fold[0] != BREAK or np.max(fold[:128]) >= 128:
+            raise ValueError("the fold table does not cover ASCII")
+        self.reads_signs = self.fold[ord("<")] == SIGN
+
+    def __dealloc__(self):
+        free(self.utf8)
+        free(self.spellings)
+        free(self.words)
+
+    cdef int read(self, Text text) except -1 nogil:
+        cdef int64_t widest = 1 if text.is_ascii else min(text.kind + 1, 4)
+        reserve(&self.utf8, &self.utf8_capacity, 1 + widest * text.length + PADDING, 1)
+        cdef uint8_t* start = self.utf8 + 1
+        cdef uint8_t* end = start + text.length
+        if text.is_ascii:
+            memcpy(start, text.data, text.length)
+        elif text.kind == 1:
+            end = encode(<uint8_t*>text.data, text.length, start)
+        elif text.kind == 2:
+            end = encode(<uint16_t*>text.data, text.length, start)
+        else:
+            end = encode(<uint32_t*>text.data, text.length, start)
+        self.utf8[0] = 0
+        memset(end, 0, PADDING)
+        if self.reads_signs:
+            blank_markup(start, end)
+
+        reserve(&self.spellings, &self.spellings_capacity, GROWTH * (end - start) + PADDING, 1)
+        reserve(&self.words, &self.words_capacity, 1, sizeof(Word))
+        self.size, self.out = 0, self.spellings
+        split(self, start, end)
+        cdef int64_t i
+        for i in range(self.size):
+            self.words[i].key = key_of(self.words[i].spelling, self.words[i].length)
+        self.words[self.size] = Word(0, NULL, 0, 0, 0, False)
+        return 0
+
+
+cdef uint8_t* encode(const char_t* text, int64_t length, uint8_t* out) noexcept nogil:
+    cdef int64_t i
+    for i in range(length):
+        out = put_utf8(out, text[i])
+    return out
+
+
+cdef inline uint32_t code_at(Splitter self, Place at) noexcept nogil:
+    return self.fold[at[0]] if at[0] < 0x80 else wide_code_at(self, at)
+
+
+cdef uint32_t wide_code_at(Splitter self, Place at) noexcept nogil:
+    if at[0] >= ENTITY_FILLER:
+        return IGNORE
+    cdef uint32_t point = point_at(at)
+    return self.fold[point] if point < self.fold.shape[0] else ALONE if point < 0x40000 else BREAK
+
+
+cdef inline Place after(Place at) noexcept nogil:
+    """The next character. Filler that follows this one is passed over."""
+    at += width_at(at) if at[0] < ENTITY_FILLER else 1
+    while at[0] == ENTITY_FILLER:
+        at += 1
+    return at
+
+
+cdef inline bint is_in_word(uint32_t code) noexcept nogil:
+    return code == KEEP or (code & 0xFF) >= 32
+
+
+cdef inline int add(Splitter self, uint8_t* out, Place start, Place stop,
+                    bint is_joined) except -1 nogil:
+    """Add the word whose spelling has been written from `self.out` to `out`."""
+    if self.size + 1 == self.words_capacity:
+        reserve(&self.words, &self.words_capacity, self.size + 256, sizeof(Word))
+    self.words[self.size] = Word(
+        0, self.out, out - self.out, start - self.utf8 - 1, stop - self.utf8 - 1, is_joined
+    )
+    self.size += 1
+    self.out = out
+    return 0
+
+
+cdef int split(Splitter self, Place at, Place end) except -1 nogil:
+    cdef Place gap = at  # where the last word ended
+    cdef uint32_t code
+    cdef bint is_joined
+    cdef int length, apart = 2  # two newlines end a phrase, as any punctuation does
+    while at < end:
+        # Most words are plain ASCII with a space after, which takes no branch on their letters.
+        length = copy_alphanumeric(at, self.out)
+        if length and at[length] == b" " and (at - 1)[0] == b" ":
+            add(self, self.out + length, at, at + length, apart < 2)
+            gap, at, apart = at + length, at + length + 1, 0
+            continue
+        code = code_at(self, at)
+        while KEEP < code < ALONE and at < end:
+            apart += (code == NEWLINE) + 2 * (code == BREAK or code == JOINER or code == APOSTROPHE)
+            at = at + 1 if at[0] < 0x80 else after(at)
+            code = code_at(self, at)
+        if at >= end:
+            break
+        if is_in_word(code) or code == ALONE:
+            is_joined = apart < 2 or (code_at(self, gap) == JOINER and at == after(gap))
+            if code == ALONE:
+                gap = after(at)
+                add(self, put_utf8(self.out, point_at(at)), at, gap, is_joined)
+            else:
+                gap = read_word(self, at, is_joined)
+            at, apart = gap + (gap[0] == b" "), 0
+        else:
+            at, apart = read_special(self, at, code), 2
+    return 0
+
+
+cdef inline int copy_alphanumeric(Place at, uint8_t* out) noexcept nogil:
+    """Copy up to 16 ASCII letters and digits in lower case, eight at a time. Returns how many."""
+    cdef int first = copy_eight(at, out), second = copy_eight(at + 8, out + 8)
+    return first + (second & -(first == 8))
+
+
+cdef inline int copy_eight(Place at, uint8_t* out) noexcept nogil:
+    cdef uint64_t eight, ones = 0x0101010101010101ULL
+    memcpy(&eight, at, 8)
+    cdef uint64_t ascii = eight & 0x7F * ones, lower = ascii | 0x20 * ones
+    memcpy(out, &lower, 8)
+    # Adding 128 - c to a byte sets its top bit if the byte is at least c.
+    cdef uint64_t letters = (lower + (128 - ord("a")) * ones) & ~(lower + (127 - ord("z")) * ones)
+    cdef uint64_t digits = (ascii + (128 - ord("0")) * ones) & ~(ascii + (127 - ord("9")) * ones)
+    return first_marked_byte((~(letters | digits) | eight) & 0x80 * ones)
+
+
+cdef inline uint8_t* put_folded(uint8_t* out, Place at, uint32_t code) noexcept nogil:
+    if code == KEEP:
+        return put_utf8(out, point_at(at))
+    while code:
+        out[0] = code & 0xFF
+        out, code = out + 1, code >> 8
+    return out
+
+
+cdef Place read_word(Splitter self, Place start, bint is_joined) except NULL nogil:
+    """Add the word that starts here, and return where it ends. So do the other readers."""
+    cdef int length = copy_alphanumeric(start, self.out)
+    cdef Place at = start + length
+    cdef uint8_t* out = self.out + length
+    cdef uint32_t code
+    while True:
+        code = code_at(self, at)
+        if is_in_word(code):
+            out = put_folded(out, at, code)
+        elif code == APOSTROPHE and may_follow_apostrophe(code_at(self, after(at))):
+            out = put_utf8(out, ord("'"))
+        elif code != IGNORE:
+            break
+        at = after(at)
+    if out - self.out > 2 and (out - 2)[0] == b"'" and (out - 1)[0] == b"s":
+        out -= 2
+    if not self.reads_signs:
+        add(self, out, start, at, is_joined)
+        return at
+
+    cdef Place host = host_of_link(start, at) if at[0] in b":." else NULL
+    if host:
+        return read_link(self, host)
+    if (start - 1)[0] in b"#@" and read_camel_case(self, out, start, at):
+        return at
+    if (start - 1)[0] == b"." and at - start == 3 and starts_with(start, "net"):
+        memcpy(self.out, b".net", 4)
+        out, start = self.out + 4, start - 1
+    length = name_suffix(start, at) if at[0] in b"+#" else 0
+    memcpy(out, at, 2)
+    add(self, out + length, start, at + length, is_joined)
+    return at + length
+
+
+cdef inline bint may_follow_apostrophe(uint32_t code) noexcept nogil:
+    return code > 96 and is_in_word(code)  # a letter that folds, and no digit
+
+
+cdef inline int name_suffix(Place start, Place stop) noexcept nogil:
+    """How many signs after a word are part of its name, as in "C++", "C#" and "A+"."""
+    if not is_letter((stop - 1)[0]):
+        return 0
+    if starts_with(stop, "++"):
+        return 2
+    if stop - start > 1 or is_letter(stop[1]) or (stop[0] == b"+" and is_digit(stop[1])):
+        return 0
+    return 1
+
+
+cdef Place host_of_link(Place start, Place stop) noexcept nogil:
+    """Where the host starts, if the word from `start` to `stop` opens a link. Or else NULL."""
+    if starts_with(stop, "://"):
+        return stop + 3 if is_alphanumeric(stop[3]) else NULL
+    if stop[0] != b"." or not is_alphanumeric(stop[1]):
+        return NULL
+    if starts_with(start, "www."):
+        return start
+    # With neither of those it takes a path, and an ending that "node.js/react" does not have.
+    cdef Place ending = stop
+    while is_in_host(stop[0]) and stop - start < LONGEST_HOST:
+        ending, stop = stop if stop[0] == b"." else ending, stop + 1
+    if stop[0] != b"/" or not is_alphanumeric(stop[1]) or not is_alphanumeric(start[0]):
+        return NULL
+    return start if index_of(host_endings, ending, stop - ending) >= 0 else NULL
+
+
+cdef inline bint is_in_host(uint8_t byte) noexcept nogil:
+    return is_alphanumeric(byte) or (byte == b"." or byte == b"-")
+
+
+cdef Place read_link(Splitter self, Place at) except NULL nogil:
+    """A link counts as one word: its host."""
+    cdef uint8_t* out = self.out
+    if starts_with(at, "www.") and is_alphanumeric(at[4]):
+        at += 4
+    while is_in_host(at[0]):
+        out[0] = lowered(at[0])
+        out, at = out + 1, at + 1
+    while not is_alphanumeric((out - 1)[0]):  # a full stop
+        out -= 1
+    add(self, out, at, at, False)
+    while (b" " < at[0] < 0x80 and at[0] not in b'"<>|') or is_in_word(code_at(self, at)):
+        at = after(at)
+    return at
+
+
+cdef bint read_camel_case(Splitter self, uint8_t* out, Place start, Place stop) except -1 nogil:
+    """If a tag or name has several words, add the whole of it, spelled up to `out`, and each."""
+    cdef Place at = start
+    cdef Place part = camel_word_end(start, stop)
+    cdef uint32_t code
+    cdef bint is_joined = False
+    if part == stop:
+        return False
+    add(self, out, start, start, False)
+    while at < stop:
+        start, part, out = at, camel_word_end(at, stop), self.out
+        while at < part:
+            code = code_at(self, at)
+            if code == APOSTROPHE:
+                at = stop
+                break
+            if is_in_word(code):
+                out = put_folded(out, at, code)
+            at = after(at)
+        if out > self.out:
+            add(self, out, start, part, is_joined)
+        is_joined = True
+    return True
+
+
+cdef Place camel_word_end(Place at, Place stop) noexcept nogil:
+    """The words of "NASAMarsRover2020" end after "NASA", "Mars" and "Rover"."""
+    cdef uint32_t before, here = character_at(at)
+    while True:
+        before, at = here, after(at)
+        if at >= stop:
+            return stop
+        here = character_at(at)
+        if is_digit(min(before, 0x80)) != is_digit(min(here, 0x80)):
+            return at
+        if is_upper(here) and (is_lower(before) or starts_lower_case_run(after(at), stop)):
+            return at
+
+
+cdef inline bint starts_lower_case_run(Place at, Place stop) noexcept nogil:
+    """The lone "s" of "MPs" is no run."""
+    return at < stop and is_lower(character_at(at)) and (
+        at[0] != b"s" or (at + 1 < stop and is_lower(character_at(at + 1)))
+    )
+
+
+cdef inline uint32_t character_at(Place at) noexcept nogil:
+    return point_at(at) if at[0] < ENTITY_FILLER else 0
+
+
+cdef Place read_special(Splitter self, Place at, uint32_t code) except NULL nogil:
+    """Read what starts with neither a word's letter nor plain punctuation."""
+    if code == SIGN:
+        return read_emoticon(self, at)
+    if code == SYMBOL or code == FLAG_HALF:
+        return read_symbol(self, at, code)
+    if code & 0xFF == UNSPACED:
+        return read_unspaced(self, at)
+    return after(at)  # a mark with no letter
+
+
+cdef Place read_symbol(Splitter self, Place start, uint32_t code) except NULL nogil:
+    cdef uint8_t* out = put_utf8(self.out, point_at(start))
+    cdef Place at = after(start)
+    if code == FLAG_HALF and code_at(self, at) == FLAG_HALF:
+        out, at = put_utf8(out, point_at(at)), after(at)
+    # Past skin tones, and past the sign of a sex that is joined on. Other joined parts count.
+    while code_at(self, at) == IGNORE:
+        if character_at(at) == ZERO_WIDTH_JOINER and character_at(after(at)) in (FEMALE, MALE):
+            at = after(at)
+        at = after(at)
+    add_unless_repeated(self, out, at)
+    return at
+
+
+cdef int add_unless_repeated(Splitter self, uint8_t* out, Place at) except -1 nogil:
+    """A run of one symbol or emoticon counts once."""
+    cdef Word* last = self.words + self.size - 1
+    if self.size and key_of(last.spelling, last.length) == key_of(self.out, out - self.out):
+        return 0
+    return add(self, out, at, at, False)
+
+
+cdef Place read_emoticon(Splitter self, Place start) except NULL nogil:
+    """It is spelled without its nose, with its mouth once and in capitals, and "=" as ":"."""
+    cdef uint8_t* out = self.out
+    cdef Place at = start
+    cdef bint stands_apart = (start - 1)[0] <= b" " or (start - 1)[0] >= 0x80
+    cdef int length = 0
+    if at[1] == b"_" and at[2] == (ord("<") if at[0] == b">" else at[0]):
+        length = 3  # ^_^ >_< ;_;
+    elif starts_with(at, "</3"):
+        length = 3
+    elif starts_with(at, "<3") and not is_digit((start - 1)[0]):
+        length = 2
+    if length:
+        memcpy(out, at, 3)
+        out, at = out + length, at + length
+    elif at[0] in b":;=":
+        out[0] = b";" if at[0] == b";" else b":"
+        out, at = out + 1, after(at)
+        if at[0] == b"'":
+            out, at = put_utf8(out, ord("'")), after(at)
+        at += at[0] == b"-"
+        # Code is full of ";)" and ":/", so only the plainest faces may touch a word.
+        if not (at[0] in b"()DP" and start[0] == b":" or at[0] in b"()DPpOo/|*" and stands_apart):
+            return after(start)
+        out[0] = at[0] & ~0x20 if is_letter(at[0]) else at[0]
+        out, at = out + 1, at + 1
+    else:
+        return after(start)
+    cdef Place mouth = at - 1
+    while at[0] == mouth[0] and mouth[0] in b"()D":
+        at += 1
+    if is_alphanumeric(at[0]) or at[0] == b"/":
+        return after(start)
+    add_unless_repeated(self, out, at)
+    return at
+
+
+cdef Place read_unspaced(Splitter self, Place start) except NULL nogil:
+    """Each two letters in a row count as a word, so that shared stretches match."""
+    cdef int64_t first = self.size
+    cdef uint8_t* out = self.out
+    cdef uint8_t* letter
+    cdef Place at = start
+    cdef uint32_t point, code = code_at(self, at)
+    while code & 0xFF == UNSPACED:
+        letter, point = out, (code >> 8) & 0xFFFF
+        at = after(at)
+        code = code_at(self, at)
+        if code == VOICED or code == HALF_VOICED:
+            point, at = point + 1 + (code == HALF_VOICED), after(at)
+            code = code_at(self, at)
+        out = put_utf8(out, point)
+        while code == MARK or code == IGNORE:
+            out = put_utf8(out, point_at(at)) if code == MARK else out
+            at = after(at)
+            code = code_at(self, at)
+        if letter > self.out:
+            add(self, out, at, at, False)
+            self.out = letter  # the next word shares this letter
+    if self.size == first:
+        add(self, out, at, at, False)
+    self.out = out
+    self.words[first].start, self.words[first].stop = start - self.utf8 - 1, at - self.utf8 - 1
+    return at
