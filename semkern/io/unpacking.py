@@ -1,9 +1,12 @@
 """Reading a plain, gzip or bzip2 file in chunks, up to the last good byte if it is damaged."""
 
+import atexit
 import gzip
 from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 CHUNK_BYTES = 1 << 20
 BZIP2_THREADS = 2  # together they unpack XML faster than it can be parsed
@@ -22,23 +25,33 @@ def unpacked_chunks(path: Path) -> Generator[bytes, None, None]:
             yield chunk
 
 
-def bzip2_chunks(path: Path) -> Iterator[bytes]:
-    """Threads unpack the next blocks meanwhile, whether the file has one stream or many."""
+@contextmanager
+def open_bzip2(path: Path) -> Iterator[Any]:
+    """A reader whose threads unpack the next blocks, whether the file has one stream or many."""
     from indexed_bzip2 import IndexedBzip2File
 
-    chunk, given = bytearray(CHUNK_BYTES), 0
     try:
         with path.open("rb") as file, IndexedBzip2File(file.fileno(), BZIP2_THREADS) as reader:
+            atexit.register(reader.close)  # threads that outlive the interpreter abort the process
             try:
-                while size := reader.raw.readinto(chunk):
-                    given += size
-                    yield bytes(chunk[:size])
-            except (RuntimeError, ValueError):
-                yield bytes(chunk[: reader.raw.tell() - given])  # what came before the damage
-                raise
-            offsets = sorted(reader.block_offsets().items())
+                yield reader
+            finally:
+                atexit.unregister(reader.close)
     except (RuntimeError, ValueError) as error:
         raise OSError(error) from error
+
+
+def bzip2_chunks(path: Path) -> Iterator[bytes]:
+    chunk, given = bytearray(CHUNK_BYTES), 0
+    with open_bzip2(path) as reader:
+        try:
+            while size := reader.raw.readinto(chunk):
+                given += size
+                yield bytes(chunk[:size])
+        except (RuntimeError, ValueError):
+            yield bytes(chunk[: reader.raw.tell() - given])  # what came before the damage
+            raise
+        offsets = sorted(reader.block_offsets().items())
     # The threads find blocks by their first bytes, and pass over a stream where those are damaged.
     for (bit, byte), (next_bit, next_byte) in pairwise(offsets):
         if byte == next_byte and next_bit - bit > MAX_BZIP2_GAP:

@@ -1,6 +1,8 @@
 import bz2
 import gzip
 import random
+import subprocess
+import sys
 import tracemalloc
 import zlib
 from collections import Counter
@@ -174,6 +176,13 @@ def test_a_bz2_dump_of_many_blocks_that_is_cut_off_yields_what_bzip2_can_save(wr
     data = bz2.compress(xml, 1)[:-100_000]
     whole = bz2.BZ2Decompressor().decompress(data).count(b"</page>")
     assert read_until_error(write(data, "a.xml.bz2"))[0] == [f"P{i}" for i in range(whole)]
+
+
+def test_a_program_may_end_in_the_middle_of_a_bz2_dump(write):
+    path = write(bz2.compress(dump(*[page("A", "a" * 5000)] * 2000)), "a.xml.bz2")
+    script = f"from semkern.io.wikipedia import *; pages = read_dump({str(path)!r}); next(pages)"
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (run.returncode, run.stderr) == (0, b"")
 
 
 def test_corrupt_xml_yields_the_pages_before_it(write):
