@@ -1,0 +1,28 @@
+from typing import Any
+
+import numpy as np
+
+from .features import Features
+
+LANES: int
+PADDING: int
+DENSE_ONE: int
+
+class Descent:
+    sparse_weights: np.ndarray
+    dense_weights: np.ndarray
+    duals: np.ndarray
+    def __init__(
+        self,
+        features: Features,
+        rows: np.ndarray,
+        costs: np.ndarray,
+        duals: Any,
+        centres: np.ndarray,
+        bias: float,
+        tolerance: float,
+    ) -> None: ...
+    @property
+    def intercepts(self) -> np.ndarray: ...
+    def advance(self, sweeps: int) -> bool: ...
+    def scores(self, rows: np.ndarray) -> np.ndarray: ...

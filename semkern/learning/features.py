@@ -1,0 +1,46 @@
+"""The texts that a model learns from, as a sparse matrix beside a compact dense one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from ._descent import DENSE_ONE, PADDING
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A row for each text, at most 1 long. `dense` is laid out as _descent.pyx describes."""
+
+    sparse: sp.csr_array
+    dense: np.ndarray
+    dense_width: int  # without the padding
+
+    @classmethod
+    def from_blocks(cls, blocks: Iterable[tuple[sp.csr_array, np.ndarray]], texts: int) -> Features:
+        """From consecutive blocks of rows, so that the dense part is never whole as floats."""
+        sparse_blocks, dense, start = [], None, 0
+        for sparse_block, dense_block in blocks:
+            size, width = dense_block.shape
+            if dense is None:
+                dense = np.zeros((texts, width + -width % PADDING), np.int16)
+            dense[start : start + size, :width] = np.rint(dense_block * DENSE_ONE)
+            sparse_blocks.append(sparse_block.astype(np.float32))
+            start += size
+        assert dense is not None, "even no texts make one block"
+        sparse = sp.vstack(sparse_blocks, "csr")
+        sparse.indices = sparse.indices.astype(np.int32, copy=False)
+        return cls(sparse, dense, width)
+
+    def __len__(self) -> int:
+        return len(self.dense)
+
+    def values_in(self, rows: np.ndarray) -> int:
+        """About how many values these rows hold, and at least 1."""
+        return len(rows) * (self.dense.shape[1] + self.sparse.nnz // len(self)) + 1
+
+    def dense_rows(self, rows: np.ndarray | slice) -> np.ndarray:
+        return self.dense[rows, : self.dense_width] * np.float32(1 / DENSE_ONE)

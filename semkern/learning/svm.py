@@ -1,0 +1,122 @@
+"""Linear SVMs, each class against the rest, threaded over the classes."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.blocks import run_blocks, worker_count
+from ._descent import LANES, Descent
+from .features import Features
+
+TOLERANCE = 0.1  # LIBLINEAR's own default
+# The intercept is the weight of a constant feature. At LIBLINEAR's 1 it is half of every row's
+# squared length, which doubles the sweeps. Many rows pin it down with a far smaller feature, since
+# it starts from the best constant score.
+BIAS_ROWS = 100
+STEP_WORK = 10**9  # feature values swept between looks for Ctrl-C: a fraction of a second
+THREAD_WORK = 10**5  # feature values in a sweep; below this, threads cost more than they save
+
+
+class Examples(NamedTuple):
+    """Rows of the features with their weights, and `sides`: rows by classes, in int8.
+
+    A side is 1 for a member of the class, -1 for a text outside it, and 0 where that is unknown.
+    """
+
+    rows: np.ndarray
+    sides: np.ndarray
+    weights: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> Examples:
+        return Examples(*(part[chosen] for part in self))
+
+    def joined(self, others: Examples) -> Examples:
+        return Examples(*map(np.concatenate, zip(self, others, strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The trained SVMs, in groups of consecutive classes."""
+
+    features: Features
+    rows: np.ndarray
+    groups: list[Descent]
+    n_jobs: int | None
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        n_jobs = threads_for(self.features, rows, self.n_jobs)
+        return np.hstack(list(run_blocks(lambda group: group.scores(rows), self.groups, n_jobs)))
+
+    def coef(self) -> np.ndarray:
+        """Features by classes, the sparse features first."""
+        width = self.features.dense_width
+        columns = [[group.sparse_weights for group in self.groups]]
+        return np.block([*columns, [group.dense_weights[:width] for group in self.groups]])
+
+    def intercepts(self) -> np.ndarray:
+        return np.concatenate([group.intercepts for group in self.groups])
+
+    def duals(self, rows: np.ndarray, group: int) -> np.ndarray:
+        """One group's duals for any rows: 0 for a row that it was not trained on."""
+        place = np.full(len(self.features), -1)
+        place[self.rows] = np.arange(len(self.rows))
+        return self.groups[group].duals[place[rows]] * (place[rows] >= 0)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Solver:
+    """Each class's penalties for an error on one of its members, and on another text."""
+
+    features: Features
+    member_costs: np.ndarray
+    other_costs: np.ndarray
+    n_jobs: int | None = None
+    tolerance: float = TOLERANCE
+
+    def solve(self, examples: Examples, start: Solution | None = None) -> Solution:
+        """`start` is this solver's solution for similar examples, which saves sweeps."""
+        rows, classes = examples.rows, self.class_groups()
+        bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
+
+        def begin(group: int) -> Descent:
+            columns = classes[group]
+            sides = examples.sides[:, columns]
+            costs = np.where(sides > 0, self.member_costs[columns], self.other_costs[columns])
+            costs *= sides * examples.weights[:, None]
+            duals = 0 if start is None else start.duals(rows, group)
+            centres = costs.sum(axis=0) / np.maximum(abs(costs).sum(axis=0), 1e-30)
+            return Descent(self.features, rows, costs, duals, centres, bias, self.tolerance)
+
+        n_jobs = threads_for(self.features, rows, self.n_jobs)
+        groups = list(run_blocks(begin, range(len(classes)), n_jobs))
+        sweeps = STEP_WORK // self.features.values_in(rows) + 1
+        while not all(list(run_blocks(lambda group: group.advance(sweeps), groups, n_jobs))):
+            pass
+        return Solution(self.features, rows, groups, self.n_jobs)
+
+    def class_groups(self) -> list[slice]:
+        """As few groups as give each thread the same number of them."""
+        classes, workers = len(self.member_costs), worker_count(self.n_jobs)
+        count = min(workers * math.ceil(classes / (LANES * workers)), classes)
+        return [slice(classes * i // count, classes * (i + 1) // count) for i in range(count)]
+
+
+def threads_for(features: Features, rows: np.ndarray, n_jobs: int | None) -> int | None:
+    return n_jobs if features.values_in(rows) > THREAD_WORK else 1
+
+
+def weighted_sums(features: Features, rows: np.ndarray, amounts: np.ndarray) -> Solution:
+    """For each column of `amounts`, a linear model whose weights are that sum of the rows.
+
+    An SVM's weights are such a sum, so the solver's loops serve. Unlike BLAS, they give the same
+    bits on any number of threads.
+    """
+    groups = [
+        Descent(features, rows, np.sign(part), abs(part), np.zeros(LANES), 0, 0)
+        for part in np.split(amounts, range(LANES, amounts.shape[1], LANES), axis=1)
+    ]
+    return Solution(features, rows, groups, 1)
