@@ -1,6 +1,6 @@
 """Which column of a table holds the text, the label, the title and the id."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from .streams import ReadError
@@ -78,9 +78,30 @@ def earlier_added_columns(header: Sequence[str]) -> dict[str, int]:
     They were put after all the user's columns, so a `review` to the left of `predicted` is the
     user's, as is one beside a `semkern_review`.
     """
-    index = {column.strip(): i for i, column in enumerate(header)}
-    first = index.get(ADDED_PREFIX + "predicted", index.get("predicted", 0))
-    plain = {name: index[name] for name in ADDED_COLUMNS if index.get(name, -1) >= first}
-    prefixed = {n: index[ADDED_PREFIX + n] for n in ADDED_COLUMNS if ADDED_PREFIX + n in index}
-    found = plain | prefixed
-    return found if len(found) >= FEWEST_ADDED and "runner_up" in found else prefixed
+    names = [column.strip() for column in header]
+    starts = [name for name in ("predicted", ADDED_PREFIX + "predicted") if name in names]
+    first = names.index(starts[0]) if starts else 0
+    found = {}
+    for i in sorted(range(len(names)), key=lambda i: len(names[i])):  # so that a prefix wins
+        plain = names[i].replace(ADDED_PREFIX, "")
+        if plain in ADDED_COLUMNS and (i >= first or plain != names[i]):
+            found[plain] = i
+    return found if len(found) >= FEWEST_ADDED and "runner_up" in found else {}
+
+
+def names_for_added(header: Sequence[str], in_use: Collection[str]) -> dict[str, str]:
+    """Choose the column for each of `ADDED_COLUMNS`: an earlier run's, or else a new one.
+
+    A column that is `in_use` by the user is kept, whoever added it.
+    """
+    earlier = {name: header[i] for name, i in earlier_added_columns(header).items()}
+    taken = {column_key(column) for column in header}
+    names = {}
+    for name in ADDED_COLUMNS:
+        if name in earlier and earlier[name] not in in_use:
+            names[name] = earlier[name].strip()
+            continue
+        names[name] = name
+        while column_key(names[name]) in taken:
+            names[name] = ADDED_PREFIX + names[name]
+    return names

@@ -52,16 +52,21 @@ def save_rows(rows: Iterable[Row], columns: Sequence[str], path: Path, format: s
 
 def fill_cell(cell: Any, value: object) -> Any:
     """Put a value in an openpyxl cell. A text stays text: never a formula or an error code."""
+    cell.value = value = workbook_value(value)
+    if isinstance(value, str):
+        cell.data_type = "s"
+    return cell
+
+
+def workbook_value(value: object) -> object:
+    """A number, a text or None that a workbook's cell can hold."""
     value = _joined(value)
     if isinstance(value, int) and abs(value) >= 10**EXCEL_DIGITS:
         value = str(value)  # a long id would be rounded
-    if isinstance(value, str):
-        text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _encodable(value))
-        cell.value = text if len(text) <= EXCEL_CHARACTERS else text[: EXCEL_CHARACTERS - 1] + "…"
-        cell.data_type = "s"
-    else:
-        cell.value = _finite(value)
-    return cell
+    if not isinstance(value, str):
+        return _finite(value)
+    text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _encodable(value))
+    return text if len(text) <= EXCEL_CHARACTERS else text[: EXCEL_CHARACTERS - 1] + "…"
 
 
 def csv_cell(value: object) -> object:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -30,15 +31,10 @@ class Dialect(NamedTuple):
         """The column names."""
         return self.top_rows[self.header_row]
 
-    def reader(self, lines: Iterator[str]) -> Any:
-        """Split lines into rows, from the header's line on."""
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter,
-            quoting=self.quoting,
-            strict=True,
-            skipinitialspace=any(name.startswith(" ") for name in self.header),
-        )
+    @property
+    def skips_spaces(self) -> bool:
+        """Whether a space follows each delimiter, and so may come before an opening quote."""
+        return any(name.startswith(" ") for name in self.header)
 
 
 def find_dialect(
@@ -77,8 +73,8 @@ def read_delimited(
 
 def _even_rows(lines: Iterator[str], dialect: Dialect, trust_quotes: bool) -> NumberedRows:
     """Number the rows from the header on, and refuse those that don't match it."""
-    titles = csv.reader(lines, delimiter=dialect.delimiter, quoting=dialect.quoting)
-    reader = dialect.reader(lines)
+    split = partial(csv.reader, lines, delimiter=dialect.delimiter, quoting=dialect.quoting)
+    titles, reader = split(), split(strict=True, skipinitialspace=dialect.skips_spaces)
     line = 1
     try:
         for _ in range(dialect.header_row):

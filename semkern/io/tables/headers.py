@@ -1,7 +1,7 @@
 """What all tables share: finding the header, and telling rows from blank space."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..streams import ReadError
@@ -10,6 +10,7 @@ HEAD_ROWS = 30  # how far down a header is looked for
 LONGEST_NAME = 1000  # a longer cell is a text, and not worth comparing with column names
 
 NumberedRows = Iterator[tuple[int, Sequence[Any]]]
+NewColumns = Mapping[str, Sequence[Any]]  # by name, a value for each row that the reader yields
 
 
 class Header(tuple[str, ...]):
@@ -31,6 +32,14 @@ class HeaderMatch(NamedTuple):
 def column_key(name: str) -> str:
     """Reduce a column name to what is left when letter case and spacing don't count."""
     return re.sub(r"[\s_\u200b\ufeff-]+", "", name).casefold()
+
+
+def column_positions(header: Sequence[str], names: Collection[str], first_free: int) -> list[int]:
+    """Place each name on the header's column of that name, or else on the next free one."""
+    positions = {name.strip(): position for position, name in enumerate(header)}
+    new_names = [name for name in names if name not in positions]
+    positions |= {name: position for position, name in enumerate(new_names, first_free)}
+    return [positions[name] for name in names]
 
 
 def count_filled(cells: Sequence[str]) -> int:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Any
 
@@ -12,22 +12,26 @@ from .headers import Header, NumberedRows, Numeral, column_key
 DECODER = json.JSONDecoder(
     parse_int=Numeral, parse_float=Numeral, parse_constant=float, strict=False
 )
-SPACE = re.compile(r"\s*")
+VALUE_START = re.compile(r"\S")
 ADVICE = 'write one object a line, like {"text": "…"}, or give --input-format'
 
 
 def read_json(lines: Iterator[str], text_names: Collection[str]) -> NumberedRows:
     """Read records, numbered from 1, with a new header wherever the keys change."""
     keys = None
-    records = (record for value in values_in(lines) for record in records_in(value, text_names))
+    records = (record for value in _values_in(lines) for record in records_in(value, text_names))
     for number, record in enumerate(records, 1):
-        if isinstance(record, str):
-            record = {"text": record}
-        if not isinstance(record, dict):
+        if not isinstance(record, dict | str):
             raise ReadError(f"record {number}: not a JSON object; {ADVICE}")
+        record = as_record(record)
         if keys != (keys := tuple(record)):
             yield number, Header(keys)
         yield number, tuple(record.values())
+
+
+def as_record(record: dict[str, Any] | str) -> dict[str, Any]:
+    """Take a bare string as a record that has only a text."""
+    return {"text": record} if isinstance(record, str) else record
 
 
 def records_in(value: Any, text_names: Collection[str]) -> list[Any]:
@@ -51,7 +55,7 @@ def _is_list_of_objects(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def values_in(lines: Iterator[str]) -> Iterator[Any]:
+def _values_in(lines: Iterator[str]) -> Iterator[Any]:
     """Yield the top-level values: streamed while each has its own line, and then all at once."""
     for number, line in enumerate(lines, 1):
         if line.isspace():
@@ -59,26 +63,25 @@ def values_in(lines: Iterator[str]) -> Iterator[Any]:
         try:
             value = DECODER.decode(line)
         except (ValueError, RecursionError):
-            yield from _spread_values(line, lines, number)
+            try:
+                text = whole_text(chain([line], lines))
+            except ReadError as error:
+                raise ReadError(f"line {number}: not a whole record; {ADVICE}") from error
+            yield from (value for value, _, _ in spread_values(text, number))
             return
         yield value
 
 
-def _spread_values(line: str, lines: Iterator[str], number: int) -> Iterable[Any]:
-    """Decode values that are spread over lines, from line `number` on."""
-    try:
-        text = whole_text(chain([line], lines))
-    except ReadError:
-        raise ReadError(f"line {number}: not a whole record, in a large file; {ADVICE}") from None
-    position = 0
-    while (position := SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+def spread_values(text: str, first_line: int = 1) -> Iterator[tuple[Any, int, int]]:
+    """Yield the top-level values of a text, each with its start and end."""
+    end = 0
+    while found := VALUE_START.search(text, end):
         try:
-            value, position = DECODER.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            start = number + text.count("\n", 0, position)
-            raise ReadError(
-                f"line {start}: not JSON ({error.msg}: line {number + error.lineno - 1}); {ADVICE}"
-            ) from None
-        except RecursionError:
-            raise ReadError(f"line {number}: not JSON (nested too deeply); {ADVICE}") from None
-        yield value
+            value, end = DECODER.raw_decode(text, found.start())
+        except (json.JSONDecodeError, RecursionError) as error:
+            line = first_line + text.count("\n", 0, found.start())
+            cause = "nested too deeply"
+            if isinstance(error, json.JSONDecodeError):
+                cause = f"{error.msg}: line {first_line + error.lineno - 1}"
+            raise ReadError(f"line {line}: not JSON ({cause}); {ADVICE}") from None
+        yield value, found.start(), end
