@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .io.outputs import replacing
+from .io.outputs import FileKind, FilePath, begins_with, writing
 from .l2.distance import neighbour_distances
 from .l2.ordering import TermOrder, order_terms
 from .l2.pairwise import l2_kernel
@@ -27,16 +26,34 @@ if TYPE_CHECKING:
 
 BLUE, ORANGE, GREY = "#2a6fbb", "#d9730d", "#444444"
 
+# Matplotlib signs these formats, and an editor that saves one puts its own name there.
+SIGNED_FORMATS = ("png", "pdf", "ps", "eps")
+# How SVG, gzipped SVG, JPEG, TIFF, WebP, GIF, AVIF and PGF begin.
+OTHER_PICTURES = rb"<\?xml|\x1f\x8b|\xff\xd8|II\*|RIFF|GIF8|....ftyp|%% Creator"
 
-def check_format(path: str | PathLike[str]) -> None:
-    if Path(path).suffix[1:].lower() not in FigureCanvasBase.get_supported_filetypes():
+
+def plot_file(path: FilePath) -> FileKind:
+    """The kind of file that a plot makes under this name, or an error if it can make none."""
+    suffix = Path(path).suffix[1:].lower()
+    if suffix not in FigureCanvasBase.get_supported_filetypes():
         raise ValueError(f"cannot draw into {path}: name it *.png, *.svg or *.pdf")
+    if suffix in SIGNED_FORMATS:
+        return FileKind("a plot", lambda file: b"matplotlib.org" in file.read_bytes())
+    return FileKind("a plot", begins_with(OTHER_PICTURES), editable=True)
 
 
-def save(figure: Figure, path: str | PathLike[str]) -> None:
-    check_format(path)
-    with replacing(path) as temporary:
-        figure.savefig(temporary, dpi=130)
+def save(figure: Figure, path: FilePath) -> None:
+    """Write a figure, whole or not at all. An existing file is replaced only if it is a plot.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+        What one of the `plot_` functions gave.
+    path : str or path-like
+        Its suffix gives the format, such as .png, .svg or .pdf.
+    """
+    with writing(path, plot_file(path)) as part:
+        figure.savefig(part, dpi=130)
 
 
 def new_axes(width: float, height: float) -> tuple[Figure, Any]:

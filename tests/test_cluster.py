@@ -9,6 +9,7 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
 from semkern import SemanticKernel, SemanticSVC, build_collection, cluster, l2_kernel
+from semkern.io import matrices
 from semkern.text import counts as text
 
 from .cli.test_cli import run
@@ -57,7 +58,7 @@ def test_a_worker_killed_midway_changes_nothing(client, tickets, tmp_path, monke
                 os.kill(os.getpid(), signal.SIGKILL)
             return kernel.transform(block)
 
-    monkeypatch.setattr(cluster, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(matrices, "BLOCK_BYTES", 1)
     assert_allclose(
         cluster.gram(client, rows, texts, tmp_path / "gram.npy"),
         kernel.transform(texts),
@@ -104,3 +105,47 @@ def test_commands_take_a_scheduler(client, tickets, tmp_path):
             run(f"{command} --scheduler {client.scheduler.address}", tmp_path).stdout,
             contents(tmp_path),
         ) == local
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(100, 3), (70, 1001), (65, 2048), (0, 5)])
+def test_a_page_has_one_writer(rows, columns, tmp_path, monkeypatch):
+    expected = np.random.default_rng(0).random((rows, columns), np.float32)
+    write_at, writers, writer = cluster.write_at, {}, ["caller"]
+
+    def recorded(path, offset, data):
+        for page in {byte // 4096 for byte in range(offset, offset + len(data), 4)}:
+            assert writers.setdefault(page, writer[0]) == writer[0]
+        write_at(path, offset, data)
+
+    def on_separate_machines(client, function, tasks, progress):
+        for machine, task in enumerate(tasks):
+            writer[0] = machine
+            result = function(task)
+            writer[0] = "caller"
+            yield result
+
+    monkeypatch.setattr(matrices, "BLOCK_BYTES", 1)
+    monkeypatch.setattr(cluster, "write_at", recorded)
+    monkeypatch.setattr(cluster, "run_tasks", on_separate_machines)
+    K = cluster.gram(None, np.asfortranarray, expected, tmp_path / "gram.npy")
+    assert_array_equal(K, expected, strict=True)
+
+
+def test_gram_keeps_its_input_and_other_files(tmp_path):
+    (tmp_path / "notes.npy").write_text("my notes")
+    np.save(tmp_path / "X.npy", np.eye(3))
+    X = np.load(tmp_path / "X.npy", mmap_mode="r")
+    with pytest.raises(FileExistsError, match="not a NumPy matrix"):
+        cluster.gram(None, partial(l2_kernel, Y=X), X, tmp_path / "notes.npy")
+    with pytest.raises(ValueError, match="input"):
+        cluster.gram(None, partial(l2_kernel, Y=X), X, tmp_path / "X.npy")
+
+
+def test_a_matrix_too_large_for_the_disk_is_refused_before_any_row(tmp_path):
+    def kernel(block):
+        assert not len(block)
+        return np.empty((0, 10**9))
+
+    with pytest.raises(OSError, match=r"gram\.npy: a 1,000,000 x 1,000,000,000 matrix needs"):
+        cluster.gram(None, kernel, np.empty((10**6, 0)), tmp_path / "gram.npy")
+    assert not list(tmp_path.iterdir())

@@ -41,3 +41,14 @@ def test_a_confusion_matrix_keeps_the_most_confused_classes():
 def test_labels_stay_text(ranking, tmp_path):
     plots.save(plots.plot_domains(ranking), tmp_path / "plot.svg")
     assert "<b>" not in (tmp_path / "plot.svg").read_text()
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf", "jpg", "eps"])
+def test_a_plot_replaces_a_plot_but_not_another_picture(suffix, tmp_path):
+    path, figure = tmp_path / f"plot.{suffix}", plots.plot_domains([])
+    plots.save(figure, path)
+    plots.save(figure, path)
+    path.write_bytes(edited := path.read_bytes().replace(b"matplotlib.org", b"an-editor.test"))
+    with pytest.raises(FileExistsError):
+        plots.save(figure, path)
+    assert path.read_bytes() == edited

@@ -5,14 +5,16 @@ import os
 import signal
 import sys
 import warnings
-from typing import NoReturn
 
 import click
 
 from .. import __version__
+from ..core._watchdog import watch
 from .classify import evaluate, predict, train
 from .domains import categorize, collect
-from .kernel import gram, order
+from .gram import gram
+from .messages import fail, say
+from .order import order
 
 
 @click.group(
@@ -28,22 +30,29 @@ def semkern() -> None:
     """
 
 
-def say(kind: str, message: object) -> None:
-    click.echo(f"{kind}: {' '.join(str(message).split())}", err=True)
-
-
-def fail(message: object, status: int = 1) -> NoReturn:
-    say("Error", message)
-    sys.exit(status)
-
-
 def main() -> None:
+    """Set the process up as a command, and run it."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    warnings.showwarning = lambda message, *_, **__: say("Warning", message)
-    signal.signal(signal.SIGTERM, lambda *_: fail("terminated", 143))  # so that files are tidied
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    stop_on_signals()
+    run(sys.argv[1:])
+
+
+def stop_on_signals() -> None:
+    """Exit by an exception, so that files are tidied. The watchdog steps in if that takes long."""
+    reasons = {signal.SIGINT: "interrupted", signal.SIGTERM: "terminated"}
+    # A shell starts a background job with Ctrl-C ignored, and it should stay so.
+    heeded = [number for number in reasons if signal.getsignal(number) != signal.SIG_IGN]
+    for number in heeded:
+        signal.signal(number, lambda caught, _: fail(reasons[signal.Signals(caught)], 128 + caught))
+    watch(heeded)
+
+
+def run(arguments: list[str]) -> None:
+    """Run a command. An error is one line on stderr, and a non-zero exit."""
     try:
-        semkern(prog_name="semkern", standalone_mode=False)
+        semkern(arguments, prog_name="semkern", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.ClickException as error:

@@ -11,18 +11,12 @@ from typing import Any
 import click
 
 from ..io.documents import Document
+from ..io.results import Row
 from . import options as shared
-from .options import (
-    FILE,
-    SOURCE,
-    TARGET,
-    Options,
-    Row,
-    all_documents,
-    check_targets,
-    show,
-    texts_of,
-)
+from .options import FILE, SOURCE, TARGET, Options
+from .sources import Inputs, documents_in, read_whole, texts_of
+from .streaming import stream
+from .targets import hold, hold_results, show
 
 training = shared.group(
     click.option("--unlabeled", type=SOURCE, help="More texts of the same kind, without labels."),
@@ -45,15 +39,15 @@ def classifier(options: Options) -> Any:
     )
 
 
-def unlabeled_texts(options: Options) -> list[str] | None:
-    if options["unlabeled"] is None:
-        return None
-    path = options["unlabeled"]
-    if Path(path).suffix.lower() == ".txt":  # as one long text it would teach nothing
-        return texts_of(
-            all_documents(path, {"input_format": "lines"} | shared.pick(options, "encoding"))
-        )
-    return texts_of(all_documents(path, options | {"label_column": None}))
+def unlabeled_texts(documents: list[Document], options: Options) -> list[str] | None:
+    """The texts with a blank label, and those of --unlabeled."""
+    pool = [document for document in documents if not document.is_labelled]
+    if path := options["unlabeled"]:
+        # A .txt file is a list: as one long text it would teach nothing.
+        if Path(path).suffix.lower() == ".txt":
+            options = {"input_format": None} | shared.pick(options, "encoding")
+        pool += read_whole(documents_in(path, options, plain="lines", label_column=""))[0]
+    return texts_of(pool) or None
 
 
 def targets_of(documents: list[Document]) -> tuple[Any, Any]:
@@ -74,15 +68,20 @@ def targets_of(documents: list[Document]) -> tuple[Any, Any]:
 @shared.formatting
 def train(data: str, output: Path, **options: Any) -> None:
     """Train a classifier on labelled texts, and list its classes."""
-    check_targets([data, options["unlabeled"]], output)
-    documents = all_documents(data, options, labelled=True)
+    from ..storage.models import MODEL_FILE
+
+    hold([data, options["unlabeled"]], (output, MODEL_FILE))
+    (rows,) = read_whole(documents_in(data, options, labelled=True))
+    documents = [document for document in rows if document.is_labelled]
     y, names = targets_of(documents)
-    model = classifier(options).fit(texts_of(documents), y, unlabeled=unlabeled_texts(options))
+    model = classifier(options).fit(
+        texts_of(documents), y, unlabeled=unlabeled_texts(rows, options)
+    )
     if names is not None:
         model.classes_ = names
     model.set_params(n_jobs=None).save(output)
     counts = Counter(label for document in documents for label in document.labels)
-    show(({"label": label, "texts": counts[label]} for label in sorted(counts)), options["format"])
+    show(({"label": label, "texts": counts[label]} for label in sorted(counts)), (), options)
 
 
 def predictions(model: Any, explain: bool, documents: list[Document]) -> list[Row]:
@@ -119,18 +118,18 @@ def predict(model: str, data: str, **options: Any) -> None:
     from ..estimators.svm import SemanticSVC
     from ..storage.models import load
 
-    check_targets([model, data], options["output"], options["plot"])
+    hold_results([model, data], options)
     if not isinstance(loaded := load(model), SemanticSVC):
         raise ValueError(
             f"{model} holds a {type(loaded).__name__}, not a classifier from `semkern train`"
         )
-    documents = shared.documents_in(data, options)
+    documents = iter(Inputs((data,), options))
     first = list(islice(documents, 1 if options["plot"] else 0))
     rows_for = partial(predictions, loaded, options["explain"])
     show(
-        shared.stream(rows_for, chain(first, documents), data == "-", options),
-        options["format"],
-        options["output"],
+        stream(rows_for, chain(first, documents), data == "-", options),
+        (),
+        options,
     )
     for text in texts_of(first):
         from .. import plots
@@ -151,9 +150,13 @@ def evaluate(data: str, test: str | None, folds: int, **options: Any) -> None:
     """Measure semkern on your texts, beside plain tf-idf."""
     from ..estimators.evaluation import compare, cross_validation, held_out
 
-    check_targets([data, test, options["unlabeled"]], options["output"], options["plot"])
-    documents = all_documents(data, options, labelled=True)
-    tested = all_documents(test, options, labelled=True) if test else []
+    hold_results([data, test, options["unlabeled"]], options)
+    files = read_whole(
+        *(documents_in(path, options, labelled=True) for path in (data, test) if path)
+    )
+    rows = files[0]
+    documents = [document for document in rows if document.is_labelled]
+    tested = [document for document in files[-1] if document.is_labelled] if test else []
     y, names = targets_of(documents + tested)
     if options["plot"] and names is not None:
         raise ValueError(
@@ -161,12 +164,12 @@ def evaluate(data: str, test: str | None, folds: int, **options: Any) -> None:
         )
     splits = held_out(len(documents), len(tested)) if test else cross_validation(y, folds)
     results = compare(
-        classifier(options), texts_of(documents + tested), y, splits, unlabeled_texts(options)
+        classifier(options), texts_of(documents + tested), y, splits, unlabeled_texts(rows, options)
     )
     show(
         ({"model": name, **result.scores()} for name, result in results.items()),
-        options["format"],
-        options["output"],
+        (),
+        options,
     )
     if options["plot"]:
         from .. import plots

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,8 +11,13 @@ from typing import Any
 import click
 
 from ..io.documents import Document
+from ..io.outputs import check_apart
+from ..io.results import Row
 from . import options as shared
-from .options import FILE, SOURCE, Options, Row, check_targets, show
+from .options import FILE, SOURCE, Options
+from .sources import Inputs, documents_in, reported
+from .streaming import cluster_client, stream
+from .targets import hold_results, show
 
 SETTINGS = ("method", "depth", "table", "parser")
 
@@ -80,19 +84,6 @@ def labeller_of(options: Options, needs_fit: bool = False) -> Any:
     return labeller
 
 
-def pages_in(paths: tuple[str, ...], options: Options) -> Iterator[Document]:
-    """Documents, with Wikipedia's by their leads. From several files, ids name the file."""
-    from ..io.wikipedia import is_dump, read_dump, read_page
-
-    for path in paths:
-        if is_dump(path) or Path(path).suffix.lower() in (".wiki", ".wikitext"):
-            for page in read_dump(path) if is_dump(path) else [read_page(path)]:
-                yield Document(page.lead, (), page.title, page.title)
-        else:
-            for document in shared.documents_in(path, options):
-                yield document._replace(id=f"{path}:{document.id}") if len(paths) > 1 else document
-
-
 def rankings(labeller: Any, explain: bool, documents: list[Document]) -> list[Row]:
     weights = labeller.transform([d.text for d in documents], [d.title for d in documents])
     rows: list[Row] = []
@@ -127,15 +118,15 @@ def rankings(labeller: Any, explain: bool, documents: list[Document]) -> list[Ro
 @shared.scheduler
 def categorize(data: tuple[str, ...], fit: bool, **options: Any) -> None:
     """Label texts or Wikipedia pages with WordNet Domains, or your classes, with no training."""
-    inputs = [*data, *shared.pick(options, "classes", "model", "table").values()]
-    check_targets(inputs, options["output"], options["plot"])
-    labeller, documents = labeller_of(options, fit), pages_in(data or ("-",), options)
+    inputs = [*(data or "-"), *shared.pick(options, "classes", "model", "table").values()]
+    hold_results(inputs, options)
+    labeller, documents = labeller_of(options, fit), iter(Inputs(data, options))
     first = list(islice(documents, None if fit else 1 if options["plot"] else 0))
     if fit:
         labeller.fit([d.text for d in first], titles=[d.title for d in first])
     rows_for = partial(rankings, labeller, options["explain"])
-    rows = shared.stream(rows_for, chain(first, documents), not data or "-" in data, options)
-    show(rows, options["format"], options["output"])
+    rows = stream(rows_for, chain(first, documents), not data or "-" in data, options)
+    show(rows, (), options)
     if options["plot"] and first:
         from .. import plots
 
@@ -168,17 +159,17 @@ def collect(data: tuple[str, ...], output: Path, **options: Any) -> None:
     """Build a labelled collection from Wikipedia dumps or other texts. Run it again to resume."""
     from ..collection.build import build_collection
 
-    check_targets(data, output)
+    check_apart(output, [*data, *shared.pick(options, "classes", "model", "table").values()])
     labeller = labeller_of(options)
     labeller.multilabel |= options["multilabel"]
     source: Any = [Path(path) for path in data]
     if "-" in data or shared.pick(options, "input_format", *shared.READING):
-        source = chain.from_iterable(shared.documents_in(path, options) for path in data)
-    with shared.cluster_client(options) as client:
+        source = chain.from_iterable(reported(documents_in(path, options)) for path in data)
+    with cluster_client(options) as client:
         collection = build_collection(
             source, output, categorizer=labeller, client=client,
             **shared.pick(options, "threshold", "max_per_class", "negatives", "text", "n_jobs"),
         )  # fmt: skip
     kept = [{"label": label, "texts": n, "skipped": ""} for label, n in collection.counts.items()]
     skipped = [{"label": "", "texts": n, "skipped": why} for why, n in collection.skipped.items()]
-    show(kept + skipped, options["format"])
+    show(kept + skipped, (), options)

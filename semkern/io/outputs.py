@@ -17,6 +17,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..core._watchdog import add_unfinished, drop_unfinished
+
 FilePath = str | os.PathLike[str]
 
 HEAD_BYTES = 2**16  # enough of a file to tell what it is
@@ -103,19 +105,27 @@ def replacing(path: FilePath, sync: bool = True) -> Iterator[Path]:
     target = real_path(path)
     # A name of its own, as the cluster's workers of a killed run may still write to theirs.
     part = beside(target, f"part-{os.urandom(4).hex()}{Path(path).suffix[:16]}")
+    with removed_afterwards(part), errors_naming(path, part):
+        part.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, part)
+        yield part
+        if sync:
+            with part.open("rb+") as written:
+                os.fsync(written.fileno())
+        part.replace(target)
+
+
+@contextmanager
+def removed_afterwards(path: Path) -> Iterator[None]:
+    """Remove a file when the block ends, or when the watchdog ends the process within it."""
+    add_unfinished(path)
     try:
-        with errors_naming(path, part):
-            part.touch(exist_ok=False)
-            if target.exists():
-                shutil.copymode(target, part)
-            yield part
-            if sync:
-                with part.open("rb+") as written:
-                    os.fsync(written.fileno())
-            part.replace(target)
+        yield
     finally:
+        drop_unfinished(path)
         with suppress(OSError):
-            part.unlink()
+            path.unlink()
 
 
 @contextmanager
@@ -128,6 +138,15 @@ def errors_naming(path: FilePath, hidden: Path | None = None) -> Iterator[None]:
         if is_nameless or (hidden and str(error.filename) == str(hidden)):
             raise OSError(error.errno, error.strerror, os.fspath(path)) from error
         raise
+
+
+def check_room(path: FilePath, size: int, what: str) -> None:
+    """Refuse, before the work, to write `size` bytes to a disk that cannot hold them."""
+    if not is_device(path) and size > (free := shutil.disk_usage(real_path(path).parent).free):
+        raise OSError(
+            f"cannot write {path}: {what} needs {size / 1e9:,.1f} GB, and the disk has "
+            f"{free / 1e9:,.1f} GB free"
+        )
 
 
 def real_path(path: FilePath) -> Path:
@@ -207,13 +226,12 @@ def locked(path: FilePath) -> Iterator[None]:
         raise FileExistsError(f"another run is writing {path}: wait for it to end") from None
     try:
         _held.add(holder)
-        for leftover in target.parent.glob(glob.escape(beside(target, "part-").name) + "*"):
-            leftover.unlink()
-        yield
+        with removed_afterwards(lock_file):  # on Windows it is `release` that can remove it
+            for leftover in target.parent.glob(glob.escape(beside(target, "part-").name) + "*"):
+                leftover.unlink()
+            yield
     finally:
         _held.discard(holder)
-        with suppress(OSError):  # Windows cannot remove an open file; there `release` does it
-            lock_file.unlink()
         lock.release()
 
 
@@ -263,10 +281,7 @@ def seal_digits(path: Path) -> int:
 
 def keeps_seals(target: Path) -> bool:
     """Some drives round their files' times. There, a file is told by its kind alone."""
-    trial = beside(target, "part-trial")
-    try:
+    with removed_afterwards(trial := beside(target, "part-trial")):
         trial.touch()
         seal(trial)
         return is_sealed(trial)
-    finally:
-        trial.unlink(missing_ok=True)

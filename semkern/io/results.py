@@ -14,6 +14,7 @@ Row = Mapping[str, object]
 
 SIZING_ROWS = 50  # a table holds back this many rows to size its columns
 MAX_WIDTH = 60  # of a table's cell, in terminal columns
+MAX_LINE_BYTES = 2**27  # a line of JSON has its keys among its texts, which can be books
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 2**20, 2**15 - 1, 15  # what a sheet and a cell hold
 
 # A signed number, such as the label -1, is no formula and has to read back unchanged.
@@ -48,6 +49,21 @@ def save_rows(rows: Iterable[Row], columns: Sequence[str], path: Path, format: s
     encoding = "utf-8-sig" if format == "csv" else "utf-8"  # Excel needs the mark
     with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
         print_rows(rows, columns, file, format)
+
+
+def first_line(path: Path) -> str:
+    """The start of a file that `save_rows` may have written: it holds the columns' names."""
+    with path.open("rb") as file:
+        line = file.readline(MAX_LINE_BYTES)
+        if not line.startswith(b"PK\3\4"):
+            return line.decode(errors="replace")
+        from openpyxl import load_workbook
+
+        try:
+            sheet = load_workbook(file, read_only=True).worksheets[0]
+            return " ".join(map(str, next(sheet.values)))
+        except Exception:  # openpyxl fails in many ways on an archive that is no workbook
+            return ""
 
 
 def fill_cell(cell: Any, value: object) -> Any:

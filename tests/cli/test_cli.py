@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import subprocess
@@ -29,6 +30,7 @@ def run(arguments, folder, stdin="", check=True):
         capture_output=True,
         encoding="utf-8",
     )
+    done.stderr = re.sub(r"(?m)^Read .*\n", "", done.stderr)
     assert not check or (done.returncode, done.stderr) == (0, "")
     return done
 
@@ -197,7 +199,7 @@ def test_a_collection_trains_a_classifier(tmp_path):
         ("train tickets.csv -o model -C 0", "above 0"),
         ("predict tickets.csv new.csv", "not a semkern model"),
         ("predict model broken.csv -o earlier.csv", "broken.csv"),
-        ("categorize new.csv -o out.xlsx", "*.csv"),
+        ("categorize new.csv -o out.doc", "*.csv"),
         ("categorize new.csv --class a=medecine", "medicine"),
         ("categorize new.csv --plot picture.doc", "*.png"),
         ("gram tickets.csv -o a.svm --test broken.csv --test-output b.svm", "broken.csv"),
@@ -206,7 +208,7 @@ def test_a_collection_trains_a_classifier(tmp_path):
 )
 def test_an_error_is_one_line_and_changes_no_file(arguments, message, folder):
     (folder / "broken.csv").write_text('text\n"never closed\n')
-    (folder / "earlier.csv").write_text("earlier")
+    (folder / "earlier.csv").touch()
     before = contents(folder)
     done = run(arguments, folder, check=False)
     assert done.returncode > 0

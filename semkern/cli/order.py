@@ -1,0 +1,50 @@
+"""semkern order."""
+
+from typing import Any
+
+import click
+
+from . import options as shared
+from .options import SOURCE
+from .sources import documents_in, reported, texts_of
+from .targets import hold_results, show
+
+
+@click.command()
+@click.argument("data", type=SOURCE, default="-")
+@click.option("--terms", is_flag=True, help="DATA lists terms, one a line, and not texts.")
+@click.option(
+    "--measure",
+    type=click.Choice(["jcn", "res", "lin", "path", "lch", "wup"]),
+    default="jcn",
+    show_default=True,
+)
+@shared.results
+@shared.plot("neighbours' distances before and after")
+@shared.reading
+def order(data: str, terms: bool, measure: str, **options: Any) -> None:
+    """Put the terms of some texts in semantic order, each with its gap from the one before."""
+    from ..l2.ordering import order_terms
+
+    hold_results([data], options)
+    format = options["input_format"] or ("lines" if terms else None)
+    texts = texts_of(reported(documents_in(data, options, format=format)))
+    vocabulary = (
+        list(dict.fromkeys(filter(None, map(str.strip, texts)))) if terms else terms_of(texts)
+    )
+    ordered = order_terms(vocabulary, measure=measure)
+    gaps = [None, *(gap if gap < float("inf") else None for gap in ordered.gaps.round(4).tolist())]
+    rows = ({"term": term, "gap": gap} for term, gap in zip(ordered.terms, gaps, strict=False))
+    show(rows, ["term", "gap"], options)
+    if options["plot"]:
+        from .. import plots
+
+        plots.save(plots.plot_neighbour_distances(ordered, measure=measure), options["plot"])
+
+
+def terms_of(texts: list[str]) -> list[str]:
+    from ..lexicon import bundled_lexicon
+    from ..text.counts import TermCounter
+
+    _, terms = TermCounter(bundled_lexicon().words).count(texts)
+    return terms.names.take()
