@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from semkern import SemanticSVC
-from semkern.estimators.base import BLEND
+from semkern.kernels import BLEND
 
 from .corpora import print_table, single_label
 from .peers import ENCODERS, HAS_NEURAL, embedding_svm, tfidf

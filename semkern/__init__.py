@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .collection.build import build_collection as build_collection
     from .domains.senses import disambiguate as disambiguate
+    from .estimators.base import load as load
     from .estimators.categorizer import DomainCategorizer as DomainCategorizer
     from .estimators.svm import SemanticSVC as SemanticSVC
     from .estimators.transformers import SemanticKernel as SemanticKernel
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from .l2.pairwise import l2_kernel as l2_kernel
     from .l2.pairwise import l2_kernel_blocks as l2_kernel_blocks
     from .l2.pairwise import paired_l2_kernel as paired_l2_kernel
-    from .storage.models import load as load
+    from .storage.pickles import load_pickle as load_pickle
 
 if find_spec("semkern._l2kernel") is None:
     raise ImportError(
@@ -40,7 +41,8 @@ _MODULES = {
     "SemanticKernel": "estimators.transformers",
     "SemanticVectorizer": "estimators.transformers",
     "SemanticSVC": "estimators.svm",
-    "load": "storage.models",
+    "load": "estimators.base",
+    "load_pickle": "storage.pickles",
     "DomainCategorizer": "estimators.categorizer",
     "disambiguate": "domains.senses",
     "build_collection": "collection.build",

@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ..core.arrays import as_csr
 from ..core.ragged import Ragged
 from ..core.sparse import unit_rows
-from ..kernels.blend import Blend, split_weights
+from ..kernels.space import FeatureSpace
 from ..text.vocabulary import Batch
 
 TELLING_TERMS = 500  # for each class
-LEAST_LIKENESS = 0.1
 INTERCEPT = "(intercept)"
 
 
@@ -62,7 +61,9 @@ class Explanation:
 def telling_terms(training: Batch, y: np.ndarray, n_classes: int) -> Ragged:
     """For each class, the terms with most weight in its texts, which come first in `training`."""
     rows, classes = np.nonzero(y) if y.ndim == 2 else (np.arange(len(y)), y)
-    members = sp.csr_array((np.ones(len(rows)), (classes, rows)), (n_classes, training.tf.n))
+    members = scipy.sparse.csr_array(
+        (np.ones(len(rows)), (classes, rows)), (n_classes, training.tf.n)
+    )
     weights = training.select(training.known, training.is_content, training.tf.columns)
     sums = members @ unit_rows(as_csr(weights), 2)
     cells = Ragged(sums.indptr, sums.data)
@@ -73,51 +74,52 @@ def telling_terms(training: Batch, y: np.ndarray, n_classes: int) -> Ragged:
     return Ragged.from_sizes(np.array([len(row) for row in best]), np.concatenate(best))
 
 
-def relatives(blend: Blend, kernel: str, terms: Batch, candidates: Batch) -> list[str | None]:
-    """For each of `terms`, the candidate most like it under one kernel of the blend."""
-    alone = Blend({kernel: blend.kernels[kernel]}, {kernel: 1.0})
-    likeness = alone.gram(alone.embed(terms), alone.embed(candidates), 1)
-    names = [None, *candidates.terms.names.take()]
-    least = 0 if kernel == "l2" else LEAST_LIKENESS
-    return [names[i] for i in np.insert(likeness, 0, least, axis=1).argmax(axis=1)]
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    """Splits a linear model's scores by term. The fields are as `Classifier` has them."""
 
+    space: FeatureSpace
+    classes: np.ndarray
+    coef: np.ndarray
+    intercept: np.ndarray
+    telling_terms: Ragged
 
-def explain(
-    text: Batch,
-    blend: Blend,
-    weights: np.ndarray,
-    intercept: float,
-    backing: Batch,
-    opposing: Batch,
-) -> list[Contribution]:
-    """Every kernel is linear in the terms, so the score splits exactly by term and kernel."""
-    names = text.terms.names.take()
-    terms = text.each_term(np.bincount(text.tf.indices, text.tf.data, len(names)).astype(float))
-    pieces = blend.pieces(terms)
-    found = [Contribution(INTERCEPT, float(intercept), "")]
-    for whole, piece, part in zip(
-        blend.pieces(text), pieces, split_weights(pieces, weights), strict=True
-    ):
-        shares = piece.times(part)[:, 0] * whole.scale[0]
-        through: list[str | None]
-        if piece.kernel in ("linear", "pairs"):
-            through = [None] * len(names)
-        elif piece.kernel == "domains":
-            domains = blend.kernels["domains"].feature_names([]) or []
+    def explain(self, text: str, label: Any = None) -> Explanation:
+        """Every kernel is linear in the terms, so the score splits exactly by term and kernel."""
+        if not isinstance(text, str):
+            raise ValueError(f"explain takes one text, not {type(text).__name__}")
+        blend, batch, classes = self.space.blend, self.space.batch([text]), self.classes.tolist()
+        if label is not None and label not in classes:
+            raise ValueError(f"no class is called {label!r}; the classes are {classes!r:.200}")
+        scores = blend.scores(batch, self.coef.T)[0] + self.intercept
+        scores = np.append(-scores, scores) if len(scores) == 1 else scores
+        index = int(scores.argmax()) if label is None else classes.index(label)
+        rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
+        row, sign = (0, 2 * index - 1) if len(self.intercept) == 1 else (index, 1)
+        weights, names = sign * self.coef[row], batch.terms.names.take()
+        terms = batch.each_term(np.bincount(batch.tf.indices, batch.tf.data, len(names)) + 0.0)
+        sides = [self.space.vocabulary.alone(self.telling_terms[i]) for i in (rival, index)]
+        found = [Contribution(INTERCEPT, float(sign * self.intercept[row]), "")]
+        for whole, piece, *candidates in zip(
+            *map(blend.pieces, [batch, terms, *sides]), strict=True
+        ):
+            shares = piece.times(weights[:, None])[:, 0] * whole.scale[0]
+            root = blend.weights[piece.kernel] ** 0.5
+            features = blend.features_of(piece) / root
             through = [
-                domains[i] for i in (piece.features * part.T * shares[:, None]).argmax(axis=1)
+                blend.kernels[piece.kernel].through(
+                    features,
+                    direction * weights[piece.columns],
+                    blend.features_of(others) / root,
+                    side.terms.names.take(),
+                )
+                for direction, others, side in zip((-1, 1), candidates, sides, strict=True)
             ]
-        else:
-            sides = [relatives(blend, piece.kernel, terms, side) for side in (opposing, backing)]
-            through = [sides[share > 0][i] for i, share in enumerate(shares.tolist())]
-        found += [
-            Contribution(
-                name,
-                share,
-                piece.kernel,
-                None if other == name and piece.kernel != "domains" else other,
-            )
-            for name, share, other in zip(names, shares.tolist(), through, strict=True)
-            if share
-        ]
-    return sorted(found, key=lambda contribution: -abs(contribution.weight))
+            for name, share, *ways in zip(names, shares.tolist(), *through, strict=True):
+                if share:
+                    way = ways[share > 0]
+                    found.append(
+                        Contribution(name, share, piece.kernel, None if way == name else way)
+                    )
+        found.sort(key=lambda contribution: -abs(contribution.weight))
+        return Explanation(classes[index], float(scores[index]), found)

@@ -86,9 +86,9 @@ def train(data: str, output: Path, **options: Any) -> None:
 
 def predictions(model: Any, explain: bool, documents: list[Document]) -> list[Row]:
     texts = texts_of(documents)
-    scores = model.class_scores(texts)
-    guesses = model.decide(scores)
-    if model.multilabel_:
+    scores = model.model_.class_scores(texts)
+    guesses = model.model_.decide(scores)
+    if model.model_.multilabel:
         columns = {
             "labels": [model.classes_[row > 0].tolist() for row in guesses],
             "scores": [
@@ -115,8 +115,8 @@ def predictions(model: Any, explain: bool, documents: list[Document]) -> list[Ro
 @shared.scheduler
 def predict(model: str, data: str, **options: Any) -> None:
     """Label texts with a trained model: a row out for each row in."""
+    from ..estimators.base import load
     from ..estimators.svm import SemanticSVC
-    from ..storage.models import load
 
     hold_results([model, data], options)
     if not isinstance(loaded := load(model), SemanticSVC):

@@ -63,7 +63,7 @@ def labeller_of(options: Options, needs_fit: bool = False) -> Any:
 
     classes, settings = classes_of(options), shared.pick(options, *SETTINGS)
     if options["model"]:
-        from ..storage.models import load
+        from ..estimators.base import load
 
         if classes or settings:
             raise click.UsageError("a saved --model has its own classes and method")

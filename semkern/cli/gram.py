@@ -111,7 +111,7 @@ def write_matrix(
         fill_npy(client, kernel.transform, texts, path, shape, "float64", progress=None)
         return
     if client is None and documents is training and 8 * len(texts) ** 2 < memory_size() / 4:
-        blocks = iter([kernel.gram(kernel.training_)])  # whole, symmetry saves half the work
+        blocks = iter([kernel._gram(kernel.model_.embedding)])  # whole, symmetry saves half the work
     else:
         tasks = [texts[rows] for rows in row_blocks(shape)]
         blocks = run_tasks(client, kernel.transform, tasks, progress=None)

@@ -13,6 +13,7 @@ import scipy
 from ._rows import Rows, check_compressed
 
 MAX_COLUMNS = 2**31 - 2**20  # 32-bit columns, with room for a window past the last
+CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def as_rows(matrix: Any, name: str) -> Rows:
@@ -76,17 +77,16 @@ def memory_size() -> float:
     if not hasattr(os, "sysconf"):
         return np.inf  # Windows refuses an oversized allocation by itself
     size = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    limit = Path("/sys/fs/cgroup/memory.max")
-    quota = limit.read_text().strip() if limit.exists() else ""
-    return min(size, int(quota)) if quota.isdecimal() else size
+    quotas = [path.read_text().strip() for path in map(Path, CGROUP_LIMITS) if path.exists()]
+    return min([size, *(int(quota) for quota in quotas if quota.isdecimal())])
 
 
-def empty_matrix(shape: tuple[int, int], way_round: str) -> np.ndarray:
-    """A new float64 matrix, or a quick refusal rather than a slow death by paging."""
-    size = 8 * shape[0] * shape[1]
+def empty_matrix(shape: tuple[int, int], way_round: str, dtype: Any = np.float64) -> np.ndarray:
+    """A new matrix, or a quick refusal rather than a slow death by paging."""
+    size = np.dtype(dtype).itemsize * int(shape[0]) * int(shape[1])
     if size > memory_size():
         raise MemoryError(
             f"a {shape[0]:,} x {shape[1]:,} matrix needs {size / 1e9:,.1f} GB, and this machine "
             f"has {memory_size() / 1e9:,.1f} GB. {way_round}"
         )
-    return np.empty(shape)
+    return np.empty(shape, dtype)

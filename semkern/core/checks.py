@@ -1,9 +1,11 @@
 """Checks on arguments: numbers and lists of strings."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import Any
+
+import numpy as np
 
 MAX_CHARACTERS = 10**8  # in one text: a hundred long books
 
@@ -21,27 +23,52 @@ def check_amount(name: str, value: Any, optional: bool = False, zero: bool = Tru
         raise ValueError(f"{name} must be {kind}, not {value!r}")
 
 
+def as_texts(texts: Any, name: str = "texts") -> list[str]:
+    """`as_strings` for rows that results or labels will be matched to, by position."""
+    if isinstance(texts, Set):
+        raise ValueError(f"{name} must be a list of strings, not a set, which has no order")
+    return as_strings(texts, name)
+
+
 def as_strings(strings: Any, name: str = "texts") -> list[str]:
-    """Any iterable of strings as a list, or an error that says what is wrong, and where."""
-    if isinstance(strings, str | bytes):
-        raise ValueError(f"{name} must be a list of strings, not one string: put it in brackets")
-    if len(getattr(strings, "shape", ())) > 1:
+    """Any column or iterable of strings as a list, or an error that says what is wrong, and where.
+
+    A list of strings is returned as it is, not copied.
+    """
+    items = strings if type(strings) is list else as_list(strings, name, "strings")
+    if not set(map(type, items)) <= {str}:
+        items = [as_string(item, row, name) for row, item in enumerate(items)]
+    if items and (longest := max(map(len, items))) > MAX_CHARACTERS:
+        row = list(map(len, items)).index(longest)
         raise ValueError(
-            f"{name} must be a list or one column of strings, not a table of shape {strings.shape}"
+            f"row {row} of {name} has {longest:,} characters; the limit is {MAX_CHARACTERS:,}"
         )
-    if isinstance(strings, Mapping) or not isinstance(strings, Iterable):
-        raise ValueError(f"{name} must be a list of strings, not {type(strings).__name__}")
-    items = strings.tolist() if hasattr(strings, "tolist") else list(strings)
-    for row, item in enumerate(items):
-        if isinstance(item, bytes):  # as sklearn.datasets.load_files gives them
-            try:
-                items[row] = item.decode()
-            except UnicodeDecodeError as error:
-                raise ValueError(f"row {row} of {name} is bytes, but not UTF-8") from error
-        elif not isinstance(item, str):
-            raise ValueError(f"{name} must be strings, but row {row} is {item!r:.50}")
-        if len(item) > MAX_CHARACTERS:
-            raise ValueError(
-                f"row {row} of {name} has {len(item):,} characters; the limit is {MAX_CHARACTERS:,}"
-            )
     return items
+
+
+def as_list(column: Any, name: str, what: str) -> list[Any]:
+    """An iterable, or one column of a NumPy, pandas, Polars or Arrow table, as Python's values."""
+    if isinstance(column, str | bytes):
+        raise ValueError(f"{name} must be a list of {what}, not one string: put it in brackets")
+    if len(shape := getattr(column, "shape", ())) > 1:
+        if shape[1:] != (1,) or hasattr(column, "tocsr"):
+            raise ValueError(
+                f"{name} must be a list or one column of {what}, not a table of shape {shape}"
+            )
+        column = np.asarray(column)[:, 0]
+    if isinstance(column, Mapping) or not isinstance(column, Iterable):
+        raise ValueError(f"{name} must be a list of {what}, not {type(column).__name__}")
+    if hasattr(column, "to_pylist"):
+        return column.to_pylist()
+    return column.tolist() if hasattr(column, "tolist") else list(column)
+
+
+def as_string(item: Any, row: int, name: str) -> str:
+    if isinstance(item, str):
+        return item
+    if not isinstance(item, bytes):  # bytes are what sklearn.datasets.load_files gives
+        raise ValueError(f"{name} must be strings, but row {row} is {item!r:.50}")
+    try:
+        return item.decode()
+    except UnicodeDecodeError as error:
+        raise ValueError(f"row {row} of {name} is bytes, but not UTF-8") from error

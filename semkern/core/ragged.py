@@ -46,14 +46,19 @@ class Ragged:
 
     def cells(self, rows: np.ndarray) -> Ragged:
         """For each of `rows`, where its values are. Row -1 is empty."""
-        starts = self.indptr[rows]
-        sizes = np.where(rows < 0, 0, self.indptr[rows + 1] - starts)
-        shift = np.repeat(starts + sizes - np.cumsum(sizes), sizes)
-        return Ragged.from_sizes(sizes, np.arange(len(shift)) + shift)
+        return cells_of(self.indptr, rows)
 
     def take(self, rows: np.ndarray) -> Ragged:
         cells = self.cells(rows)
         return Ragged(cells.indptr, self.values[cells.values])
+
+
+def cells_of(indptr: np.ndarray, rows: np.ndarray) -> Ragged:
+    """`Ragged.cells` for any compressed rows."""
+    starts = indptr[rows]
+    sizes = np.where(rows < 0, 0, indptr[rows + 1] - starts)
+    shift = np.repeat(starts + sizes - np.cumsum(sizes), sizes)
+    return Ragged.from_sizes(sizes, np.arange(len(shift)) + shift)
 
 
 def look_up(table: np.ndarray, rows: np.ndarray, missing: int = -1) -> np.ndarray:

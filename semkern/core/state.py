@@ -40,7 +40,7 @@ def flatten(state: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
             value = SparseTable.of(value)
         if isinstance(value, Ragged | SparseTable):
             entries |= flatten(fields_of(value), f"{prefix}{name}/")
-        elif isinstance(value, Stateful):
+        elif isinstance(value, Stateful) and not callable(value):  # an analyzer stays whole
             entries |= flatten(value.state(), f"{prefix}{name}/")
         else:
             entries[prefix + name] = value.packed() if isinstance(value, Strings) else value
@@ -90,8 +90,8 @@ class State:
         return array
 
     def indices(self, name: str, below: int, length: int | None = None) -> np.ndarray:
-        """An int32 array of indices under `below`, in which negative numbers mean "none"."""
-        array = self.array(name, np.int32, (length,))
+        """Indices under `below`, as int32. Negative numbers mean "none"."""
+        array = self.array(name, np.signedinteger, (length,)).astype(np.int32, copy=False)
         self.require(array.max(initial=-1) < below, name, "holds an index that is out of range")
         return array
 

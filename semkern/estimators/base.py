@@ -1,31 +1,37 @@
-"""The settings and the fitting that the text estimators share."""
+"""What the estimators share: their parameters, saving and loading.
+
+An estimator is a thin face. All that it learns is one plain object, `model_`, which `fit` sets as
+its last step, so a `fit` that fails changes nothing.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
 from inspect import cleandoc
-from os import PathLike
 from typing import Any, TypeVar
 
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
-from ..core.blocks import Result
-from ..core.checks import as_strings, check_amount
-from ..kernels import SMOOTHINGS
-from ..kernels.blend import Blend
+from ..core.state import flatten
+from ..io.outputs import FilePath
+from ..kernels import KERNELS
+from ..kernels.settings import KernelSettings
+from ..kernels.space import FeatureSpace
 from ..lexicon import bundled_lexicon
-from ..storage.models import save
-from ..text.counts import Analyzer, TermCounter
-from ..text.vocabulary import Batch, Vocabulary
+from ..storage import format1
+from ..storage.models import FORMAT, kind_of, read_model, restore, write_model
+from ..text.counts import Analyzer
+from ..text.vocabulary import Batch
 
-# Chosen on training rows: docs/accuracy.md has the ablation.
-BLEND = {"linear": 0.62, "pairs": 0.15, "graph": 0.2, "domains": 0.03}
-LSI_WEIGHT = 0.12  # joins the blend when there are unlabelled texts
-VECTORS_WEIGHT = 0.5  # joins it when the user brings vectors
-STOP_WEIGHT = 0.6
-PAIRS = 32  # they help with short texts, and long ones need not pay for them
+ESTIMATORS = {
+    "classifier": "SemanticSVC",
+    "categorizer": "DomainCategorizer",
+    "kernel": "SemanticKernel",
+    "vectorizer": "SemanticVectorizer",
+}
 
 Estimator = TypeVar("Estimator", bound=type)
 
@@ -33,41 +39,124 @@ Estimator = TypeVar("Estimator", bound=type)
 class TextEstimator(BaseEstimator):
     """An estimator whose input is a list of strings."""
 
+    model_: Any
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string, tags.input_tags.two_d_array = True, False
         return tags
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the model, with the lexicon tables that it uses, for `semkern.load` to read."""
-        save(self, path)
+    def save(self, path: FilePath) -> None:
+        """Write the model, with the lexicon tables that it uses, for `semkern.load` to read.
 
-    def stored_state(self) -> dict[str, Any]:
-        """What `save` writes: the parameters, and the fitted attributes."""
-        fitted = {name: value for name, value in vars(self).items() if name[-1] == "_" != name[0]}
-        return self.get_params(deep=False) | fitted
+        Parameters
+        ----------
+        path : str or path-like
+            The file to write. If it exists, it must be a semkern model.
+        """
+        write_model(path, self._fitted(), self._saved_parameters())
 
-    def try_out(self) -> None:
-        """Use every table once, so that a loaded file whose parts do not fit fails at once."""
-        use = getattr(self, "predict", None) or getattr(self, "transform")  # noqa: B009
-        use(["The quick brown fox jumps over the lazy dog"])
+    def _fitted(self) -> Any:
+        """The plain model."""
+        if "model_" not in vars(self):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
+        return self.model_
+
+    def _saved_parameters(self) -> dict[str, Any]:
+        return self.get_params(deep=False)
+
+    @classmethod
+    def _around(cls, model: Any, parameters: dict[str, Any]) -> TextEstimator:
+        """The estimator for a plain model and its `_saved_parameters`."""
+        estimator = cls(**parameters)
+        estimator.model_ = model
+        return estimator
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the entries of a model file, beside the user's own objects."""
+        attributes = dict(vars(self))
+        model = attributes.pop("model_", None)
+        fitted = (
+            {} if model is None else {"kind": kind_of(model), "entries": flatten(model.state())}
+        )
+        return {"format": FORMAT, "attributes": attributes, **fitted}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "format" not in state:  # from 0.1.0, by way of load_pickle
+            kind, given, entries = format1.migrate(format1.Old(self._public_name(), **state))
+            state = {"format": FORMAT, "attributes": given, "kind": kind, "entries": entries}
+        if state["format"] > FORMAT:
+            raise ValueError(f"this pickle has model format {state['format']}: upgrade semkern")
+        if state.get("entries"):
+            self.model_ = restore(state["kind"], state["entries"])
+        self.__dict__.update(state["attributes"])
+
+    def _public_name(self) -> str:
+        """Which of semkern's estimators this is, also for a subclass."""
+        return next(c.__name__ for c in type(self).mro() if c.__name__ in ESTIMATORS.values())
+
+
+def load(path: FilePath) -> Any:
+    """Read a model that `save` wrote. It predicts as it did then, whatever lexicon is installed.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A model file of this or any earlier version of semkern. Loading runs no code from it.
+
+    Returns
+    -------
+    estimator
+        A fitted SemanticSVC, SemanticKernel, SemanticVectorizer or DomainCategorizer.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, is no model, or needs a newer semkern.
+    """
+    kind, model, parameters = read_model(path)
+    estimator = getattr(import_module("semkern"), ESTIMATORS[kind])
+    if unknown := parameters.keys() - estimator().get_params().keys():
+        raise ValueError(f"{path} is damaged, or needs a newer semkern: it sets {min(unknown)!r}")
+    return estimator._around(model, parameters)
+
+
+KERNEL_PARAMETERS = f"""\
+kernel : str, default="blend"
+    "blend", or one of the kernels that docs/classifying.md describes:
+    {", ".join(KERNELS)}.
+weights : dict of str to float, optional
+    The blend's own weights, by kernel. They are scaled to sum to 1.
+vectors : dict or gensim.models.KeyedVectors, optional
+    Your own term vectors. They join the default blend.
+width : float, default=4
+    Of the L2 kernel, as in `l2_kernel`.
+decay : float, optional
+    Of the L2 kernel, as in `l2_kernel`.
+measure : str, default="jcn"
+    Of the L2 kernel's order, as in `order_terms`.
+ic : dict, optional
+    Of the L2 kernel's order, as in `order_terms`.
+max_gap : float, optional
+    Of the L2 kernel's order, as in `order_terms`.
+analyzer : callable, optional
+    A function from a text to its terms, in place of the built-in scanner.
+stop_words : "auto", "english", list of str or None, default="auto"
+    "english" drops function words, None keeps them, and a list drops those words.
+    "auto" keeps them at a lower weight in a blend, and drops them from a single kernel.
+n_jobs : int, optional
+    The number of threads. None uses the cores available."""
+
+
+def with_kernel_parameters(cls: Estimator) -> Estimator:
+    """Fill in the shared parameters where the class's docstring says {parameters}."""
+    cls.__doc__ = cleandoc(cls.__doc__ or "").replace("{parameters}", KERNEL_PARAMETERS)
+    return cls
 
 
 @dataclass(eq=False, repr=False)
 class KernelEstimator(TextEstimator):
-    """Parameters
-    ----------
-    kernel : "blend", or one of "l2", "linear", "pairs", "path", "hypernym", "domains", "graph",
-        "gvsm", "lsi" and "vectors". docs/classifying.md describes each.
-    weights : the blend's own, such as {"l2": 2, "graph": 1}. They are scaled to sum to 1.
-    vectors : your term vectors, as a dict or gensim's KeyedVectors. They join the default blend.
-    width, decay : of the "l2" kernel, as in `l2_kernel`.
-    measure, ic, max_gap : of its order, as in `order_terms`.
-    analyzer : a function from a text to its terms, in place of the built-in scanner.
-    stop_words : "english" drops function words, None keeps them, and a list drops those words.
-        "auto" keeps them at a lower weight in a blend, and drops them from a single kernel.
-    n_jobs : threads. None uses the cores available.
-    """
+    """An estimator on a `FeatureSpace`. KERNEL_PARAMETERS describes the fields."""
 
     kernel: str = "blend"
     _: KW_ONLY
@@ -82,92 +171,22 @@ class KernelEstimator(TextEstimator):
     stop_words: str | Iterable[str] | None = "auto"
     n_jobs: int | None = None
 
-    def shares(self, unlabeled: bool = False) -> dict[str, float]:
-        """The kernels in use, with weights that sum to 1."""
-        if self.kernel != "blend" and self.weights is not None:
-            raise ValueError(f'weights are for kernel="blend", not {self.kernel!r}')
-        weights = {self.kernel: 1.0} if self.kernel != "blend" else self.weights
-        if weights is None:
-            extra = {
-                "lsi": LSI_WEIGHT * unlabeled,
-                "vectors": VECTORS_WEIGHT * (self.vectors is not None),
-            }
-            weights = BLEND | extra
-        if not isinstance(weights, Mapping):
-            raise ValueError(
-                f"weights must be a dict from kernel names to numbers, not {weights!r}"
-            )
-        for name, weight in weights.items():
-            if name not in SMOOTHINGS:
-                raise ValueError(
-                    f"no kernel is called {name!r}; choose from {', '.join(SMOOTHINGS)}"
-                )
-            check_amount(f"the weight of {name!r}", weight)
-        if not (total := sum(weights.values())):
-            raise ValueError("at least one kernel needs a weight above 0")
-        if self.vectors is not None and "vectors" not in weights:
-            raise ValueError(
-                'vectors would go unused: give "vectors" a weight, or use it as the kernel'
-            )
-        return {name: weight / total for name, weight in weights.items() if weight}
+    def _settings(self) -> KernelSettings:
+        return KernelSettings.of(self.get_params(deep=False))
 
-    def stop_weight(self) -> float:
-        if not isinstance(self.stop_words, str):
-            return 1
-        if self.stop_words not in ("auto", "english"):
-            raise ValueError(
-                f'stop_words must be "auto", "english", None or a list, not {self.stop_words!r}'
-            )
-        if self.stop_words == "auto" and self.kernel in ("blend", "pairs"):
-            return STOP_WEIGHT
-        return int(self.stop_words == "auto" and self.analyzer is not None)
+    def _fit_space(
+        self, texts: Sequence[str], unlabeled: Sequence[str] = ()
+    ) -> tuple[FeatureSpace, Batch]:
+        return FeatureSpace.fit(bundled_lexicon(), self._settings(), texts, unlabeled, self.n_jobs)
 
-    def counter(self) -> TermCounter:
-        if not (self.analyzer is None or callable(self.analyzer)):
-            raise ValueError(f"analyzer must be None or a function, not {self.analyzer!r}")
-        return TermCounter(
-            bundled_lexicon().words,
-            analyzer=self.analyzer,
-            stop_words=self.stop_weight() > 0,
-            parts=self.kernel in ("blend", "graph", "vectors"),
-            pairs=PAIRS * ("pairs" in self.shares()),
-        )
+    def _saved_parameters(self) -> dict[str, Any]:
+        held = space_of(self._fitted()).held_options()
+        return {k: value for k, value in super()._saved_parameters().items() if k not in held}
 
-    def _fit_kernels(self, texts: list[str], unlabeled: Sequence[str] = ()) -> Batch:
-        shares, counter = self.shares(len(unlabeled) > 0), self.counter()
-        counts = counter.count_all([*texts, *unlabeled], self.n_jobs)
-        listed = (
-            () if self.stop_words is None or isinstance(self.stop_words, str) else self.stop_words
-        )
-        vocabulary = Vocabulary.fit(counter, counts, len(texts), self.stop_weight(), listed)
-        batch = vocabulary.weigh(counts)
-        kernels = {name: SMOOTHINGS[name].fit(batch, self) for name in shares}
-        self.vocabulary_, self.blend_ = vocabulary, Blend(kernels, shares)
-        return batch
-
-    def stored_state(self) -> dict[str, Any]:
-        self._check_fitted()
-        # The fitted kernel holds the user's vectors as plain arrays, and serves as the parameter.
-        return super().stored_state() | {"vectors": self.blend_.kernels.get("vectors")}
-
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "blend_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
-
-    def _map_batches(
-        self, function: Callable[[Batch], Result], texts: Iterable[str]
-    ) -> list[Result]:
-        self._check_fitted()
-        vocabulary = self.vocabulary_
-        return list(
-            vocabulary.counter.map_blocks(
-                lambda counts: function(vocabulary.weigh(counts)), as_strings(texts), self.n_jobs
-            )
-        )
+    @classmethod
+    def _around(cls, model: Any, parameters: dict[str, Any]) -> TextEstimator:
+        return super()._around(model, parameters | space_of(model).held_options())
 
 
-def with_kernel_parameters(cls: Estimator) -> Estimator:
-    """Fill in the shared parameters where the class's docstring says {parameters}."""
-    shared = cleandoc("\n    " + (KernelEstimator.__doc__ or ""))
-    cls.__doc__ = cleandoc(cls.__doc__ or "").replace("{parameters}", shared)
-    return cls
+def space_of(model: Any) -> FeatureSpace:
+    return model if isinstance(model, FeatureSpace) else model.space

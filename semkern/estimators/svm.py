@@ -12,12 +12,11 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 
-from ..classifier.explanation import Explanation, explain, telling_terms
+from ..classifier.explanation import Explanation, telling_terms
+from ..classifier.model import Classifier
 from ..core.checks import as_strings, check_amount
-from ..core.ragged import Ragged
-from ..kernels.blend import Embedding, split_weights
-from ..learning.solver import Solver, both_sides, self_train, strong_axes
-from ..text.vocabulary import Batch
+from ..kernels.blend import Embedding
+from ..learning.solver import Solver, self_train, strong_axes
 from .base import KernelEstimator, with_kernel_parameters
 
 
@@ -32,6 +31,8 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
     >>> model.predict(["the automobile", "an apple"]).tolist()
     ['motoring', 'food']
 
+    Parameters
+    ----------
     {parameters}
     C : the penalty for training errors.
     class_weight : None, "balanced", or a dict by class (by column, for an indicator matrix).
@@ -73,13 +74,12 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
                 f"training needs at least two classes, but y has only {classes.tolist()}"
             )
 
-        batch = self._fit_kernels(texts, extra)
-        embedding = self.blend_.embed(batch)
-        factor = self.blend_.factor(embedding.sparse.shape[1])
+        space, batch = self._fit_space(texts, extra)
+        embedding = space.blend.embed(batch, dtype=np.float64)
         axes = strong_axes(embedding.dense) if self.kernel == "blend" else None
         if axes is not None:
             embedding = Embedding(embedding.sparse, embedding.dense @ axes)
-        features = self.blend_.features(embedding, factor)
+        features = embedding.joined()
         del embedding
         if multilabel:
             labelled = features[: len(y)] if extra else features
@@ -88,69 +88,48 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
             by_class = compute_class_weight(self.class_weight, classes=classes, y=y)
             model = self_train(Solver(self.C, by_class, self.n_jobs), features, codes, weights)
         # Fold the band and the axes into the weights, so that predicting needs neither.
-        if factor is not None:
-            model[: factor.shape[0]] = factor @ model[: factor.shape[0]]
         if axes is not None:
             sparse, dense, intercept = np.split(model, [-1 - axes.shape[1], -1])
             model = np.vstack([sparse, axes @ dense, intercept])
 
-        self.classes_: np.ndarray = classes
-        self.weights_: np.ndarray = np.ascontiguousarray(model[:-1])
-        self.intercept_: np.ndarray = model[-1].copy()
-        self.multilabel_: bool = multilabel
-        self.always_labelled_: bool = not multilabel or bool(y.any(axis=1).all())
-        self.telling_terms_: Ragged = telling_terms(batch, codes, len(classes))
+        self.model_ = Classifier(
+            space,
+            classes,
+            space.blend.fold(np.ascontiguousarray(model[:-1])).T,
+            model[-1].copy(),
+            multilabel,
+            not multilabel or bool(y.any(axis=1).all()),
+            telling_terms(batch, codes, len(classes)),
+        )
         return self
 
-    def _scores(self, batch: Batch) -> np.ndarray:
-        pieces = self.blend_.pieces(batch)
-        return self.intercept_ + sum(
-            piece.times(weights) * piece.scale[:, None]
-            for piece, weights in zip(pieces, split_weights(pieces, self.weights_), strict=True)
-        )
+    @property
+    def classes_(self) -> np.ndarray:
+        return self._fitted().classes_
 
-    def class_scores(self, X: Iterable[str]) -> np.ndarray:
-        """`decision_function`, with a column for each class even where there are two."""
-        return both_sides(np.vstack(self._map_batches(self._scores, X)))
+    @property
+    def coef_(self) -> np.ndarray:
+        return self._fitted().coef_
+
+    @property
+    def intercept_(self) -> np.ndarray:
+        return self._fitted().intercept_
 
     def decision_function(self, X: Iterable[str]) -> np.ndarray:
         """A score for each text and class; for two classes, one score that favours the second."""
-        scores = self.class_scores(X)
+        scores = self._fitted().class_scores(X, self.n_jobs)
         return scores[:, 1] if len(self.intercept_) == 1 else scores
-
-    def decide(self, scores: np.ndarray) -> np.ndarray:
-        """The prediction that follows from `class_scores`."""
-        if not self.multilabel_:
-            return self.classes_[scores.argmax(axis=1)]
-        chosen = scores > 0
-        chosen[np.arange(len(scores)), scores.argmax(axis=1)] |= self.always_labelled_
-        return chosen.astype(np.int64)
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
         """Labels, or an indicator matrix of the scores above 0.
 
         If every training text had a label, every text gets at least its best one.
         """
-        return self.decide(self.class_scores(X))
+        return self._fitted().predict(X, self.n_jobs)
 
     def explain(self, text: str, label: Any = None) -> Explanation:
         """Which words gave `text` its score for `label`, by default the best, and through what."""
-        if not isinstance(text, str):
-            raise ValueError(f"explain takes one text, not {type(text).__name__}")
-        scores, classes = self.class_scores([text])[0], self.classes_.tolist()
-        if label is not None and label not in classes:
-            raise ValueError(f"no class is called {label!r}; the classes are {classes!r:.200}")
-        index = int(scores.argmax()) if label is None else classes.index(label)
-        rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
-        column, sign = (0, 2 * index - 1) if len(self.intercept_) == 1 else (index, 1)
-        contributions = explain(
-            self._map_batches(lambda batch: batch, [text])[0],
-            self.blend_,
-            sign * self.weights_[:, [column]],
-            sign * self.intercept_[column],
-            *(self.vocabulary_.alone(self.telling_terms_[i]) for i in (index, rival)),
-        )
-        return Explanation(classes[index], float(scores[index]), contributions)
+        return self._fitted().explain(text, label)
 
 
 def checked_examples(

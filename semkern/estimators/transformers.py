@@ -10,8 +10,9 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.base import TransformerMixin
 
-from ..core.checks import as_strings, check_amount, check_count
+from ..core.checks import as_texts, check_amount, check_count
 from ..kernels.blend import Embedding
+from ..kernels.gram import TrainingTexts, gram, unsmoothed
 from ..text.vocabulary import Batch
 from .base import KernelEstimator, with_kernel_parameters
 
@@ -28,6 +29,8 @@ class SemanticKernel(TransformerMixin, KernelEstimator):
     >>> bool(automobile > banana)
     True
 
+    Parameters
+    ----------
     {parameters}
     degree, coef0 : above degree 1, the result is (K + coef0) ** degree.
     """
@@ -38,15 +41,12 @@ class SemanticKernel(TransformerMixin, KernelEstimator):
     def fit(self, X: Iterable[str], y: Any = None) -> SemanticKernel:
         check_count("degree", self.degree)
         check_amount("coef0", self.coef0)  # below 0 the kernel would be indefinite
-        batch = self._fit_kernels(as_strings(X))
-        self.training_: Embedding = self.blend_.embed(batch)
+        space, batch = self._fit_space(as_texts(X))
+        self.model_ = TrainingTexts(space, unsmoothed(space.blend, batch))
         return self
 
-    def embed(self, texts: Iterable[str]) -> Embedding:
-        return Embedding.stack(self._map_batches(lambda batch: self.blend_.embed(batch), texts))
-
-    def gram(self, texts: Embedding) -> np.ndarray:
-        K = self.blend_.gram(texts, self.training_, self.n_jobs)
+    def _gram(self, texts: Embedding) -> np.ndarray:
+        K = gram(self.model_.space.blend, texts, self.model_.embedding, self.n_jobs)
         if self.degree > 1:
             K += self.coef0
             K **= self.degree
@@ -54,14 +54,13 @@ class SemanticKernel(TransformerMixin, KernelEstimator):
 
     def transform(self, X: Iterable[str]) -> np.ndarray:
         """A C-ordered float64 array of shape (texts, training texts)."""
-        return self.gram(self.embed(X))
+        return self._gram(self._fitted().embed(X, self.n_jobs))
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> np.ndarray:
-        return self.fit(X).gram(self.training_)
+        return self.fit(X)._gram(self.model_.embedding)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        self._check_fitted()
-        return np.array([f"text{i}" for i in range(len(self.training_.dense))], object)
+        return np.array([f"text{i}" for i in range(len(self._fitted().embedding.dense))], object)
 
 
 @with_kernel_parameters
@@ -72,39 +71,26 @@ class SemanticVectorizer(TransformerMixin, KernelEstimator):
     >>> (features @ features.T).diagonal().round(6).tolist()
     [1.0, 1.0]
 
+    Parameters
+    ----------
     {parameters}
     """
 
-    def _fit(self, texts: Iterable[str]) -> Batch:
-        batch = self._fit_kernels(as_strings(texts))
-        self.factor_ = self.blend_.factor(self.blend_.embed(self._no_texts()).sparse.shape[1])
-        return batch
-
-    def _no_texts(self) -> Batch:
-        return self.vocabulary_.alone(np.empty(0, int))
-
-    def _features(self, batch: Batch) -> sp.csr_array:
-        return self.blend_.features(self.blend_.embed(batch), self.factor_)
-
     def fit(self, X: Iterable[str], y: Any = None) -> SemanticVectorizer:
-        self._fit(X)
+        self.model_ = self._fit_space(as_texts(X))[0]
         return self
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> sp.csr_array:
-        return self._features(self._fit(X))
+        self.model_, batch = self._fit_space(as_texts(X))
+        return self._features(batch)
+
+    def _features(self, batch: Batch) -> sp.csr_array:
+        return self.model_.blend.embed(batch, dtype=np.float64).joined()
 
     def transform(self, X: Iterable[str]) -> sp.csr_array:
-        blocks = self._map_batches(self._features, X)
+        blocks = self._fitted().map_batches(self._features, X, self.n_jobs)
         return blocks[0] if len(blocks) == 1 else sp.vstack(blocks, "csr")
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Such as "linear:car" or "graph:17"."""
-        self._check_fitted()
-        terms, names = self.vocabulary_.terms.names.take(), list[str]()
-        for piece in self.blend_.pieces(self._no_texts()):
-            own = self.blend_.kernels[piece.kernel].feature_names(terms)
-            names += [
-                f"{piece.kernel}:{name}"
-                for name in own or range(len(names), len(names) + piece.width)
-            ]
-        return np.array(names, object)
+        return self._fitted().feature_names()

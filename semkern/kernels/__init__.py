@@ -1,11 +1,15 @@
-"""The kernels. Each is a linear map from terms to features, so each is positive semi-definite."""
+"""The kernels. Each is a linear map from terms to features, so each is positive semi-definite.
 
-from .base import Smoothing
+This is the only file that knows their names. A new kernel is a `Kernel` class and a line here.
+"""
+
+from .base import Kernel
 from .corpus import GVSM, LSI, UserVectors
-from .terms import L2, Linear, Pairs
+from .l2 import L2
+from .terms import Linear, Pairs
 from .wordnet import Domains, Graph, Hypernym, PathLength
 
-SMOOTHINGS: dict[str, type[Smoothing]] = {
+KERNELS: dict[str, type[Kernel]] = {
     "linear": Linear,
     "pairs": Pairs,
     "l2": L2,
@@ -17,3 +21,8 @@ SMOOTHINGS: dict[str, type[Smoothing]] = {
     "lsi": LSI,
     "vectors": UserVectors,
 }
+
+# The default blend's weights, chosen on training rows: docs/accuracy.md has the ablation.
+BLEND = {"linear": 0.62, "pairs": 0.15, "graph": 0.2, "domains": 0.03}
+JOINS_WITH_UNLABELED = {"lsi": 0.12}
+JOINS_WITH_OPTION = {"vectors": 0.5}  # when the option of the same name is given

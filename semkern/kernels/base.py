@@ -1,17 +1,31 @@
-"""What every kernel shares."""
+"""What a kernel declares, and the two common shapes: a dense or a sparse table of terms."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ..core._rows import Rows
 from ..core.arrays import as_csr, as_rows
+from ..core.sparse import SparseTable
+from ..core.state import State, fields_of
+from ..lexicon import Lexicon
+from ..text.counts import TermCounter
 from ..text.vocabulary import Batch
+
+LEAST_LIKENESS = 0.1  # the cosine under which two terms are not called relatives
+
+
+class Training(NamedTuple):
+    """What a kernel is fitted on. The batch's columns are the vocabulary's own."""
+
+    batch: Batch
+    counter: TermCounter
+    lexicon: Lexicon
 
 
 class Image(NamedTuple):
@@ -26,20 +40,60 @@ class Image(NamedTuple):
     squares: np.ndarray
 
 
-class Smoothing(ABC):
-    """A term-to-feature map. A fitted one holds every table that it needs, and nothing else."""
+@dataclass(frozen=True)
+class NoOptions:
+    pass
+
+
+class Kernel(ABC):
+    """A term-to-feature map. A fitted one is a dataclass of every table that it needs."""
+
+    # A dataclass whose fields are named as the estimators' parameters, and which checks them.
+    Options: ClassVar[type] = NoOptions
+
+    # How texts must be counted. A blend always counts stop words and the parts of phrases.
+    counts_pairs: ClassVar[bool] = False
+    counts_parts: ClassVar[bool] = False
+    counts_stop_words: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
-    def fit(cls, training: Batch, settings: Any) -> Smoothing:
-        """`training` has the vocabulary's own columns; `settings` is the estimator."""
+    def fit(cls, training: Training, options: Any) -> Kernel: ...
 
     @abstractmethod
     def apply(self, batch: Batch) -> Image: ...
 
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, state: State) -> Kernel: ...
+
+    def held_options(self) -> dict[str, Any]:
+        """Options that `state` holds in a better form than the user's, and what stands for each."""
+        return {}
+
+    def factor(self) -> scipy.sparse.csr_array | None:
+        """A square matrix that the sparse part must be multiplied by to become features, if any."""
+        return None
+
     def feature_names(self, terms: list[str]) -> list[str] | None:
         """Given the training terms: the features' names, sparse ones first, if they have any."""
         return None
+
+    def through(
+        self, terms: Any, weights: np.ndarray, candidates: Any, names: list[str]
+    ) -> list[str | None]:
+        """For an explanation: by way of what each term speaks for the class with these `weights`.
+
+        `terms` and `candidates` are dense or sparse features of unit length, a row for each term.
+        The candidates are training terms of the class, called `names`.
+        """
+        likeness = terms @ candidates.T
+        likeness = likeness if isinstance(likeness, np.ndarray) else likeness.toarray()
+        best = np.insert(likeness, 0, LEAST_LIKENESS, axis=1).argmax(axis=1)
+        return [names[i - 1] if i else None for i in best.tolist()]
 
 
 def dense_image(dense: np.ndarray) -> Image:
@@ -47,20 +101,23 @@ def dense_image(dense: np.ndarray) -> Image:
 
 
 @dataclass(frozen=True, eq=False)
-class SparseMap(Smoothing):
+class SparseMap(Kernel):
     """A sparse row of features for each term of the lexicon."""
 
-    matrix: sp.csr_array
+    matrix: SparseTable
+
+    @classmethod
+    def from_state(cls, state: State) -> Kernel:
+        return cls(state.sparse("matrix"))
 
     def rows(self, batch: Batch) -> np.ndarray:
+        """Each column's row of the matrix, or a number below 0."""
         return batch.terms.entries
 
     def apply(self, batch: Batch) -> Image:
-        weights = batch.select(self.rows(batch), batch.is_content, self.matrix.shape[0])
-        features = as_csr(weights) @ self.matrix
-        rows = as_rows(features, "features")
-        features.data = features.data**2
-        return Image(rows, None, features.sum(axis=1))
+        weights = batch.select(self.rows(batch), batch.is_content, len(self.matrix))
+        features = as_csr(weights) @ self.matrix.matrix()
+        return Image(as_rows(features, "features"), None, features.power(2).sum(axis=1))
 
 
 class NarrowMap(SparseMap):
@@ -68,14 +125,14 @@ class NarrowMap(SparseMap):
 
     def apply(self, batch: Batch) -> Image:
         matrix = self.matrix
-        weights = batch.select(self.rows(batch), batch.is_content, matrix.shape[0])
+        weights = batch.select(self.rows(batch), batch.is_content, len(matrix))
         return dense_image(
-            weights.multiply_sparse(matrix.indptr, matrix.indices, matrix.data, matrix.shape[1])
+            weights.multiply_sparse(matrix.indptr, matrix.indices, matrix.data, matrix.columns)
         )
 
 
 @dataclass(frozen=True, eq=False)
-class DenseMap(Smoothing):
+class DenseMap(Kernel):
     """A vector for each of some terms, in any format that `Rows.multiply` takes."""
 
     matrix: np.ndarray

@@ -1,127 +1,198 @@
-"""A weighted sum of cosine-normalised kernels: as features, a Gram matrix or class scores."""
+"""A weighted sum of cosine-normalised kernels, as features.
+
+The features are each kernel's sparse part, in the kernels' order, and then each one's dense part.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
-from scipy.linalg.blas import dgemm
+import scipy
 
 from ..core._rows import Rows
 from ..core.arrays import as_csr, csr, empty_matrix
-from ..core.blocks import slices
-from ..l2.ordering import Layout
-from ..l2.pairwise import band_factor, l2_kernel, times_factor
+from ..core.blocks import run_blocks, slices
+from ..core.state import State
 from ..text.vocabulary import Batch
-from .base import Smoothing
-from .terms import L2
+from . import KERNELS
+from .base import Kernel
+
+EMBED_ROWS = 4096  # at a time, so that the float64 scratch stays small beside the result
 
 
 class Piece(NamedTuple):
-    """One kernel's sparse or dense features, and the factor that gives each text its share."""
+    """One kernel's sparse or dense part for some texts, and the factor that gives each its share.
+
+    `columns` is where the part lies among the blend's features.
+    """
 
     kernel: str
     features: Rows | np.ndarray
     scale: np.ndarray
+    columns: slice
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.features, Rows)
 
     @property
     def width(self) -> int:
-        return self.features.columns if isinstance(self.features, Rows) else self.features.shape[1]
+        return self.columns.stop - self.columns.start
 
     def times(self, weights: np.ndarray) -> np.ndarray:
-        """The features times a matrix, before scaling."""
+        """The part times its rows of a (features, n) matrix, before scaling."""
         if isinstance(self.features, Rows):
-            return self.features.multiply(weights)
-        return self.features @ weights
+            return self.features.multiply(weights[self.columns])
+        return self.features @ weights[self.columns]
 
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """Texts in a blend's space. The L2 kernel's columns are still to be smoothed by its band."""
+    """Texts in a blend's space."""
 
-    sparse: sp.csr_array
+    sparse: scipy.sparse.csr_array
     dense: np.ndarray
 
     @classmethod
     def stack(cls, blocks: list[Embedding]) -> Embedding:
         if len(blocks) == 1:
             return blocks[0]
-        return cls(
-            sp.vstack([b.sparse for b in blocks], "csr"), np.vstack([b.dense for b in blocks])
-        )
+        sparse = scipy.sparse.vstack([block.sparse for block in blocks], "csr")
+        return cls(sparse, np.vstack([block.dense for block in blocks]))
+
+    def joined(self) -> scipy.sparse.csr_array:
+        """Both parts as one sparse matrix."""
+        n, width = self.dense.shape
+        if not width:
+            return self.sparse
+        columns = np.tile(np.arange(width, dtype=np.int32), n)
+        dense = csr(self.dense.ravel(), columns, width * np.arange(n + 1, dtype=np.int64), width)
+        return scipy.sparse.hstack([self.sparse, dense], "csr")
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
     """Fitted kernels by name, and their weights, which sum to 1."""
 
-    kernels: dict[str, Smoothing]
+    kernels: dict[str, Kernel]
     weights: dict[str, float]
 
+    def state(self) -> dict[str, Any]:
+        return {"weights": {name: self.weights[name] for name in self.kernels}, **self.kernels}
+
+    @classmethod
+    def from_state(cls, state: State) -> Blend:
+        weights = state.value("weights", dict)
+        state.require(weights, "weights", "is empty")
+        for name, weight in weights.items():
+            state.require(name in KERNELS, "weights", f"names an unknown kernel, {name!r}")
+            state.require(0 < weight <= 1, "weights", "must be above 0, and at most 1")
+        return cls({name: KERNELS[name].from_state(state.part(name)) for name in weights}, weights)
+
     def pieces(self, batch: Batch) -> list[Piece]:
-        """In the order of the features: sparse before dense, and the L2 kernel's first of all."""
-        sparse, dense = [], []
-        for name in sorted(self.kernels, key=lambda name: name != "l2"):
-            image = self.kernels[name].apply(batch)
+        """In the order of the features. A sparse part has not met its kernel's `factor` yet."""
+        sparse: list[tuple[str, Any, np.ndarray, int]] = []
+        dense: list[tuple[str, Any, np.ndarray, int]] = []
+        for name, kernel in self.kernels.items():
+            image = kernel.apply(batch)
             scale = np.sqrt(self.weights[name] / np.where(image.squares > 0, image.squares, np.inf))
             if image.sparse is not None:
-                sparse.append(Piece(name, image.sparse, scale))
+                sparse.append((name, image.sparse, scale, image.sparse.columns))
             if image.dense is not None:
-                dense.append(Piece(name, image.dense, scale))
-        return sparse + dense
+                dense.append((name, image.dense, scale, image.dense.shape[1]))
+        pieces, start = [], 0
+        for name, features, scale, width in [*sparse, *dense]:
+            pieces.append(Piece(name, features, scale, slice(start, start + width)))
+            start += width
+        return pieces
 
-    def embed(self, batch: Batch) -> Embedding:
-        sparse, dense = [], []
-        for _, features, scale in self.pieces(batch):
-            if isinstance(features, Rows):
-                features.scale = scale
-                sparse.append(as_csr(features))
-            else:
-                dense.append(np.multiply(features, scale[:, None], out=features))
-        n = batch.tf.n
+    @cached_property
+    def outline(self) -> list[Piece]:
+        """The pieces of no texts, which say where each kernel's features lie."""
+        return self.pieces(Batch.empty())
+
+    @property
+    def width(self) -> int:
+        return self.outline[-1].columns.stop
+
+    @property
+    def sparse_width(self) -> int:
+        return sum(piece.width for piece in self.outline if piece.is_sparse)
+
+    @cached_property
+    def factors(self) -> dict[str, scipy.sparse.csr_array]:
+        factors = {name: kernel.factor() for name, kernel in self.kernels.items()}
+        return {name: factor for name, factor in factors.items() if factor is not None}
+
+    def features_of(self, piece: Piece, factored: bool = True) -> Any:
+        """A piece, scaled, as a SciPy or NumPy matrix. It uses the piece up."""
+        if not isinstance(piece.features, Rows):
+            return np.multiply(piece.features, piece.scale[:, None], out=piece.features)
+        piece.features.scale = piece.scale
+        if factored and piece.kernel in self.factors:
+            return as_csr(piece.features) @ self.factors[piece.kernel]
+        return as_csr(piece.features)
+
+    def embed_blocks(
+        self,
+        batch: Batch,
+        rows: np.ndarray | None = None,
+        dtype: Any = np.float32,
+        factored: bool = True,
+        n_jobs: int | None = 1,
+    ) -> Iterator[Embedding]:
+        """`embed`, a few thousand texts at a time. No texts give one empty block."""
+
+        def embed_block(block: Batch) -> Embedding:
+            sparse, dense = list[Any](), [np.empty((block.tf.n, 0))]
+            for piece in self.pieces(block):
+                (sparse if piece.is_sparse else dense).append(self.features_of(piece, factored))
+            sparse = sparse or [scipy.sparse.csr_array((block.tf.n, 0))]
+            return Embedding(scipy.sparse.hstack(sparse, "csr"), np.hstack(dense, dtype=dtype))
+
+        if rows is None and batch.tf.n <= EMBED_ROWS:
+            return iter([embed_block(batch)])
+        chosen = np.arange(batch.tf.n) if rows is None else rows
+        parts = slices(len(chosen), EMBED_ROWS) or [slice(0)]
+        return run_blocks(lambda part: embed_block(batch.take(chosen[part])), parts, n_jobs)
+
+    def embed(
+        self,
+        batch: Batch,
+        rows: np.ndarray | None = None,
+        dtype: Any = np.float32,
+        factored: bool = True,
+        n_jobs: int | None = 1,
+    ) -> Embedding:
+        """Features of the texts, or of these `rows`, whose dot products are the blended kernel.
+
+        The sparse part is float64, and the dense part has `dtype`. Without `factored`, the sparse
+        part is as `pieces` has it, which is what weights that went through `fold` expect.
+        """
+        shape = (batch.tf.n if rows is None else len(rows), self.width - self.sparse_width)
+        dense, sparse, start = empty_matrix(shape, "Use fewer texts at a time.", dtype), [], 0
+        for block in self.embed_blocks(batch, rows, dtype, factored, n_jobs):
+            dense[start : start + len(block.dense)] = block.dense
+            sparse.append(block.sparse)
+            start += len(block.dense)
         return Embedding(
-            sparse[0] if len(sparse) == 1 else sp.hstack([sp.csr_array((n, 0)), *sparse], "csr"),
-            dense[0] if len(dense) == 1 else np.hstack([np.empty((n, 0)), *dense]),
+            sparse[0] if len(sparse) == 1 else scipy.sparse.vstack(sparse, "csr"), dense
         )
 
-    def band(self, columns: int) -> tuple[Layout | None, float, float | None]:
-        """The order, width and decay that smooth the L2 kernel's columns and leave the rest."""
-        l2 = self.kernels.get("l2")
-        if not isinstance(l2, L2):
-            return None, 1, None
-        places = Layout.apart(columns).places
-        places[: l2.size] = l2.layout.places
-        return Layout(places), l2.width, l2.decay
+    def fold(self, weights: np.ndarray) -> np.ndarray:
+        """Turn (features, n) weights for `embed`, in place, into weights for `pieces`."""
+        for piece in self.outline:
+            if piece.is_sparse and piece.kernel in self.factors:
+                weights[piece.columns] = self.factors[piece.kernel] @ weights[piece.columns]
+        return weights
 
-    def factor(self, columns: int) -> sp.csr_array | None:
-        """The matrix that turns an embedding's sparse columns into features, if one is needed."""
-        order, width, decay = self.band(columns)
-        return None if order is None else band_factor(order, columns, width, decay)
-
-    def features(self, texts: Embedding, factor: sp.csr_array | None) -> sp.csr_array:
-        sparse = texts.sparse if factor is None else times_factor(texts.sparse, factor, None)
-        n, width = texts.dense.shape
-        if not width:
-            return sparse
-        columns = np.tile(np.arange(width, dtype=np.int32), n)
-        return sp.hstack(
-            [sparse, csr(texts.dense.ravel(), columns, width * np.arange(n + 1), width)], "csr"
-        )
-
-    def gram(self, X: Embedding, Y: Embedding, n_jobs: int | None) -> np.ndarray:
-        order, width, decay = self.band(X.sparse.shape[1])
-        out = empty_matrix((len(X.dense), len(Y.dense)), "Use SemanticSVC or SemanticVectorizer.")
-        l2_kernel(X.sparse, Y.sparse, order=order, width=width, decay=decay, n_jobs=n_jobs, out=out)
-        for rows in slices(len(out), 2048) if X.dense.size and Y.dense.size else ():
-            dgemm(1, Y.dense.T, X.dense[rows].T, 1, out[rows].T, trans_a=True, overwrite_c=True)
-        return out
-
-
-def split_weights(pieces: list[Piece], weights: np.ndarray) -> list[np.ndarray]:
-    """A linear model's (features, classes) weights, cut into each piece's rows."""
-    ends = np.cumsum([piece.width for piece in pieces]).tolist()
-    if ends[-1] != len(weights):
-        raise ValueError(f"there are {len(weights)} weights for {ends[-1]} features")
-    return [weights[end - piece.width : end] for piece, end in zip(pieces, ends, strict=True)]
+    def scores(self, batch: Batch, weights: np.ndarray) -> np.ndarray:
+        """The texts times folded weights."""
+        scores = np.zeros((batch.tf.n, weights.shape[1]))
+        for piece in self.pieces(batch):
+            scores += piece.times(weights) * piece.scale[:, None]
+        return scores

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.ragged import Ragged
+from ..core.state import State, fields_of
 from . import Lexicon, _taxonomy, derived
 from .synsets import sense_rows
 
@@ -32,6 +33,13 @@ class Taxonomy:
 
     def __post_init__(self) -> None:
         self.check(self.hypernyms.values)
+
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> Taxonomy:
+        return cls(state.ragged("hypernyms"), state.array("pos_ends", np.integer, (4,)))
 
     def check(self, synsets: np.ndarray) -> None:
         if synsets.size and not 0 <= synsets.min() <= synsets.max() < len(self.hypernyms):

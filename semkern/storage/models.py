@@ -1,158 +1,141 @@
-"""Model files: a zip of one JSON document and raw arrays. Loading runs no code from the file.
+"""Model files: a zip of model.json, NOTICE and .npy arrays, as docs/model-format.md describes.
 
-In `model.json`, a number, string, boolean or null stands for itself, and anything else is a pair of
-a kind and its contents. An object's kind is a name from CLASSES and its contents are its fields, so
-those names are part of the format: to change one, raise FORMAT and migrate the old files here.
+Reading one gives plain objects, runs no code from the file, and imports no scikit-learn.
 """
 
-import dataclasses
 import json
-import math
 import zipfile
 import zlib
-from collections.abc import Mapping, Set
+from collections.abc import Mapping
 from importlib import import_module
-from os import PathLike
-from typing import Any
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
 
 from .. import __version__
-from ..core._strings import Strings
-from ..core.arrays import as_rows, memory_size
-from ..io.outputs import FileKind, begins_with, writing
+from ..core.arrays import memory_size
+from ..core.state import State, Stateful, flatten
+from ..io.outputs import FileKind, FilePath, begins_with, writing
+from ..lexicon import DATA
+from . import values
 
-FORMAT = 1
+FORMAT = 2
 MAX_DOCUMENT = 2**28  # bytes of JSON
 MODEL_FILE = FileKind("a semkern model", begins_with(rb"PK\x03\x04.{26}model\.json"))
 
-ESTIMATORS = {
-    "SemanticSVC": "estimators.svm",
-    "SemanticKernel": "estimators.transformers",
-    "SemanticVectorizer": "estimators.transformers",
-    "DomainCategorizer": "estimators.categorizer",
-}
-CLASSES = {
-    **ESTIMATORS,
-    **dict.fromkeys(["Linear", "Pairs", "L2"], "kernels.terms"),
-    **dict.fromkeys(["Graph", "Hypernym", "Domains", "PathLength"], "kernels.wordnet"),
-    **dict.fromkeys(["GVSM", "LSI", "UserVectors"], "kernels.corpus"),
-    **dict.fromkeys(["Blend", "Embedding"], "kernels.blend"),
-    **dict.fromkeys(["TermCounter", "Terms"], "text.counts"),
-    **dict.fromkeys(["DensityScorer", "EvidenceScorer"], "domains.scoring"),
-    "Adaptation": "domains.adaptation",
-    "Vocabulary": "text.vocabulary",
-    "Layout": "l2.ordering",
-    "Words": "text.words",
-    "Ragged": "core.ragged",
-    "Taxonomy": "lexicon.taxonomy",
+# Each kind of model, and the plain class that holds it. Only the one in use is imported.
+KINDS = {
+    "classifier": ("semkern.classifier.model", "Classifier"),
+    "categorizer": ("semkern.domains.categorizer", "Categorizer"),
+    "kernel": ("semkern.kernels.gram", "TrainingTexts"),
+    "vectorizer": ("semkern.kernels.space", "FeatureSpace"),
 }
 
-
-def class_named(name: str) -> type:
-    return getattr(import_module(f"semkern.{CLASSES[name]}"), name)
-
-
-def encode(value: Any, arrays: list[np.ndarray]) -> Any:
-    kind = type(value).__name__
-    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
-        return value.item()
-    if value is None or isinstance(value, bool | int | float | str):
-        return value
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        arrays.append(value)
-        return ["array", [len(arrays) - 1, value.dtype.str, value.shape]]
-    if isinstance(value, np.ndarray | list | tuple | Set):
-        items = [encode(item, arrays) for item in value]
-        return ["objects" if isinstance(value, np.ndarray) else "list", items]
-    if isinstance(value, Mapping):
-        return ["dict", [[encode(k, arrays), encode(v, arrays)] for k, v in value.items()]]
-    if isinstance(value, Strings):
-        return ["strings", encode(value.packed(), arrays)]
-    if isinstance(value, sp.csr_array):
-        return ["csr", encode([value.data, value.indices, value.indptr, value.shape], arrays)]
-    if kind in CLASSES and type(value) is class_named(kind):
-        return [kind, {name: encode(item, arrays) for name, item in state_of(value).items()}]
-    raise ValueError(f"a model file holds no code or foreign objects: pickle {value!r:.80} instead")
+# What a file that is not as the format says can raise on its way through the readers.
+DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError, LookupError,
+    TypeError, ValueError, AttributeError, MemoryError, SyntaxError, TokenError,
+)  # fmt: skip
 
 
-def state_of(instance: Any) -> dict[str, Any]:
-    if type(instance).__name__ in ESTIMATORS:
-        return instance.stored_state()
-    return {f.name: getattr(instance, f.name) for f in dataclasses.fields(instance) if f.init}
+class Saved(NamedTuple):
+    """A model of one of KINDS, and the parameters of the estimator that it came from."""
+
+    kind: str
+    model: Any
+    parameters: dict[str, Any]
 
 
-def decode(value: Any, archive: zipfile.ZipFile) -> Any:
-    if not isinstance(value, list):
-        return value
-    kind, contents = value
-    if kind == "array":
-        number, dtype, shape = contents
-        member = archive.getinfo(f"arrays/{number}")
-        if np.dtype(dtype).kind not in "biufUSmM":
-            raise ValueError(f"an array has the type {dtype}")
-        if (
-            member.file_size != math.prod(shape) * np.dtype(dtype).itemsize
-            or max(shape, default=0) >> 31
-        ):
-            raise ValueError("an array does not have its stated size")
-        return np.frombuffer(archive.read(member), dtype).reshape(shape)
-    if kind in ("list", "objects"):
-        items = [decode(item, archive) for item in contents]
-        return items if kind == "list" else np.array(items, object)
-    if kind == "dict":
-        return {decode(key, archive): decode(item, archive) for key, item in contents}
-    if kind == "strings":
-        return Strings(decode(contents, archive))
-    if kind == "csr":
-        *parts, shape = decode(contents, archive)
-        matrix = sp.csr_array(tuple(parts), tuple(shape))
-        as_rows(matrix, "a table")
-        return matrix
-    state = {name: decode(item, archive) for name, item in contents.items()}
-    fitted = {name: state.pop(name) for name in list(state) if name.endswith("_")}
-    made = class_named(kind)(**state)
-    if kind in ESTIMATORS:
-        vars(made).update({name: item for name, item in fitted.items() if name[0] != "_"})
-    return made
+def kind_of(model: Stateful) -> str:
+    kinds = {place: kind for kind, place in KINDS.items()}
+    return kinds[type(model).__module__, type(model).__name__]
 
 
-def save(model: Any, path: str | PathLike[str]) -> None:
-    arrays: list[np.ndarray] = []
-    document = {"format": FORMAT, "semkern": __version__, "model": encode(model, arrays)}
-    with writing(path, MODEL_FILE) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("model.json"), json.dumps(document), zipfile.ZIP_DEFLATED)
-        for number, array in enumerate(arrays):
-            # Fitted weights hardly shrink, and would take most of the time.
-            method = zipfile.ZIP_STORED if array.dtype.kind == "f" else zipfile.ZIP_DEFLATED
-            archive.writestr(zipfile.ZipInfo(f"arrays/{number}"), array.tobytes(), method, 1)
+def restore(kind: str, entries: Mapping[str, Any]) -> Any:
+    """The plain model that these entries describe, once they have passed its checks."""
+    if kind not in KINDS:
+        raise ValueError(f"it holds an unknown kind of model, {kind!r:.40}")
+    module, name = KINDS[kind]
+    return getattr(import_module(module), name).from_state(State(entries))
 
 
-def load(path: str | PathLike[str]) -> Any:
-    """Read a model that `save` wrote. It predicts as it did then, whatever lexicon is installed.
+def write_model(
+    path: FilePath, model: Stateful, parameters: Mapping[str, Any] | None = None
+) -> None:
+    """Write a plain model, whole or not at all. Parameters left out load as their defaults."""
+    entries = flatten(model.state())
+    arrays = {name: entry for name, entry in entries.items() if values.is_plain_array(entry)}
+    member_of: dict[int, str] = {}  # an array that has several names is written once
+    members = {name: member_of.setdefault(id(arrays[name]), f"{name}.npy") for name in arrays}
+    document = {
+        "format": FORMAT,
+        "semkern": __version__,
+        "kind": kind_of(model),
+        "parameters": {name: values.encode(value) for name, value in (parameters or {}).items()},
+        "values": {name: values.encode(entries[name]) for name in entries if name not in arrays},
+        "arrays": members,
+    }
+    text = json.dumps(document)
+    if len(text) > MAX_DOCUMENT:
+        raise ValueError("the parameters are too large for a model file: use pickle or joblib")
+    restore(kind_of(model), entries | decoded(json.loads(text)["values"]))  # what saves must load
+    with writing(path, MODEL_FILE) as part, zipfile.ZipFile(part, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("model.json"), text, zipfile.ZIP_DEFLATED)
+        archive.writestr(zipfile.ZipInfo("NOTICE"), (DATA / "NOTICE").read_bytes())
+        for member in member_of.values():  # not compressed: inflating would triple the time to load
+            with archive.open(zipfile.ZipInfo(member), "w", force_zip64=True) as file:
+                np.lib.format.write_array(file, arrays[member.removesuffix(".npy")])
 
-    Raises ValueError for a file that is damaged, is no model, or needs a newer semkern.
-    """
-    with open(path, "rb") as file:  # noqa: PTH123
+
+def read_model(path: FilePath) -> Saved:
+    """Read a file of any format so far. One that is damaged or too new is a ValueError."""
+    with Path(path).open("rb") as file:
         try:
             archive = zipfile.ZipFile(file)
-            size = sum(member.file_size for member in archive.infolist())
-            if size > memory_size() / 2 or archive.getinfo("model.json").file_size > MAX_DOCUMENT:
-                raise ValueError(f"it unpacks to {size / 1e9:,.1f} GB, too much for this machine")
-            document = json.loads(archive.read("model.json"))
+            document = read_document(archive)
             if document["format"] <= FORMAT:
-                if document["model"][0] not in ESTIMATORS:
-                    raise ValueError("it holds no estimator")
-                model = decode(document["model"], archive)
-                model.try_out()
-                return model
-        except (
-            zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ArithmeticError,
-            LookupError, TypeError, ValueError, AttributeError, MemoryError,
-        ) as error:  # fmt: skip
-            raise ValueError(f"{path} is damaged, or is not a semkern model: {error}") from error
+                kind, parameters, entries = read_entries(document, archive)
+                return Saved(kind, restore(kind, entries), parameters)
+        except DAMAGE as error:
+            hint = "" if zipfile.is_zipfile(file) else ". For a pickle, see semkern.load_pickle"
+            raise ValueError(
+                f"{path} is damaged, or is not a semkern model: {error}{hint}"
+            ) from error
     raise ValueError(
         f"{path} has format {document['format']}, from semkern {document.get('semkern')}, and this "
         f"version reads up to format {FORMAT}: upgrade semkern"
     )
+
+
+def read_document(archive: zipfile.ZipFile) -> dict[str, Any]:
+    size = sum(member.file_size for member in archive.infolist())
+    if size > memory_size() / 2 or archive.getinfo("model.json").file_size > MAX_DOCUMENT:
+        raise ValueError(f"it unpacks to {size / 1e9:,.1f} GB, too much for this machine")
+    return json.loads(archive.read("model.json"))
+
+
+def read_entries(
+    document: dict[str, Any], archive: zipfile.ZipFile
+) -> tuple[str, dict[str, Any], dict[str, Any]]:
+    """The kind of model, its parameters, and its entries as the current format names them."""
+    if document["format"] == 1:
+        from . import format1
+
+        return format1.migrate(format1.decode(document["model"], archive))
+    arrays = {member: read_array(archive, member) for member in set(document["arrays"].values())}
+    entries = {name: arrays[member] for name, member in document["arrays"].items()}
+    return document["kind"], decoded(document["parameters"]), entries | decoded(document["values"])
+
+
+def read_array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
+    with archive.open(member) as file:
+        array = np.lib.format.read_array(file, allow_pickle=False)
+        if file.read(1):  # zipfile compares the checksum only at the end
+            raise ValueError(f"{member} is longer than its header says")
+    return array
+
+
+def decoded(encoded: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: values.decode(value) for name, value in encoded.items()}

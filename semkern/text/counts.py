@@ -57,6 +57,12 @@ class Terms:
     names: Strings
     entries: np.ndarray
 
+    def take(self, columns: np.ndarray) -> Terms:
+        """These distinct columns."""
+        names = Strings()
+        names.add(self.names.take(columns))
+        return Terms(names, self.entries[columns])
+
 
 class Counts(NamedTuple):
     """A CSR matrix of texts by terms."""

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core._rows import Rows
 from ..core._strings import Strings
-from ..core.ragged import look_up
+from ..core.ragged import cells_of, look_up, number_where
+from ..core.state import State
 from ._scan import PAIR, STOP
 from .counts import Counts, TermCounter, Terms
 from .words import warn_if_uncovered
@@ -25,6 +26,24 @@ class Batch(NamedTuple):
     known: np.ndarray  # the index in the training vocabulary, or -1
     is_content: np.ndarray  # neither a stop word nor a pair
 
+    @classmethod
+    def empty(cls) -> Batch:
+        none = np.empty(0, np.int32)
+        tf = Rows(np.zeros(1, np.int64), none, np.empty(0), 0)
+        return cls(tf, np.empty(0), Terms(Strings(), none), none, np.empty(0, bool))
+
+    def take(self, rows: np.ndarray) -> Batch:
+        """These texts, with only the columns that they use."""
+        cells = cells_of(np.asarray(self.tf.indptr), rows)
+        columns = np.asarray(self.tf.indices)[cells.values]
+        is_used = np.zeros(self.tf.columns, bool)
+        is_used[columns] = True
+        used = np.flatnonzero(is_used)
+        data = np.asarray(self.tf.data)[cells.values]
+        tf = Rows(cells.indptr, number_where(is_used)[columns], data, len(used))
+        terms = self.terms.take(used)
+        return Batch(tf, self.idf[used], terms, self.known[used], self.is_content[used])
+
     def select(self, targets: np.ndarray, mask: np.ndarray, width: int) -> Rows:
         """The tf-idf of the columns in `mask`, moved to `targets`."""
         return self.tf.select(targets, self.idf * mask, width)[0]
@@ -32,7 +51,9 @@ class Batch(NamedTuple):
     def each_term(self, weights: np.ndarray) -> Batch:
         """A row for each column, which holds that term alone."""
         n = len(weights)
-        return self._replace(tf=Rows(np.arange(n + 1), np.arange(n, dtype=np.int32), weights, n))
+        return self._replace(
+            tf=Rows(np.arange(n + 1, dtype=np.int64), np.arange(n, dtype=np.int32), weights, n)
+        )
 
 
 def smooth_idf(frequency: np.ndarray, texts: int) -> np.ndarray:
@@ -73,6 +94,27 @@ class Vocabulary:
         warn_if_uncovered(words[entries >= 0].sum(), words.sum(), "words in these texts")
         return vocabulary
 
+    def state(self) -> dict[str, Any]:
+        return {
+            "counter": self.counter,
+            "terms": self.terms.names,
+            "entries": self.terms.entries,
+            "idf": self.idf,
+            "stop_weight": self.stop_weight,
+            "dropped": self.dropped,
+        }
+
+    @classmethod
+    def from_state(cls, state: State) -> Vocabulary:
+        counter, names = TermCounter.from_state(state.part("counter")), state.strings("terms")
+        return cls(
+            counter,
+            Terms(names, state.indices("entries", len(counter.words.lemma), len(names))),
+            state.array("idf", np.float64, (len(names) + 1,)),
+            state.value("stop_weight", int | float),
+            state.strings("dropped"),
+        )
+
     def weigh(self, counts: Counts) -> Batch:
         """Term frequency is 1 + log(count)."""
         terms = counts.terms
@@ -86,9 +128,12 @@ class Vocabulary:
 
     def alone(self, indices: np.ndarray) -> Batch:
         """A batch in which each of these distinct training terms is a text."""
-        names = Strings()
-        columns = names.add(self.terms.names.take(indices))
-        terms = replace(self.terms, names=names, entries=self.terms.entries[indices])
-        return self.weigh(
-            Counts(np.arange(len(columns) + 1), columns, np.ones(len(columns)), terms)
-        )
+        n, terms = len(indices), self.terms.take(indices)
+        columns = np.arange(n, dtype=np.int32)
+        return self.weigh(Counts(np.arange(n + 1, dtype=np.int64), columns, np.ones(n), terms))
+
+    def last_terms(self) -> Batch:
+        """A text of one term that is the last of both the vocabulary and the lexicon."""
+        batch = self.alone(np.array([len(self.terms.names) - 1]))
+        terms = Terms(batch.terms.names, self.counter.words.lemma.max(keepdims=True))
+        return batch._replace(terms=terms, is_content=np.ones(1, bool))

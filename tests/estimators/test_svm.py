@@ -40,8 +40,8 @@ def test_scores_are_a_linear_svms_and_explanations_add_up_to_them(
     assert_allclose(
         model.decision_function(new), svm.decision_function(vectorizer.transform(new)), atol=1e-9
     )
-    for text, scores in zip(new[::2], model.class_scores(new)[::2], strict=True):
-        assert_allclose(model.class_scores([text])[0], scores, atol=1e-12)
+    for text, scores in zip(new[::2], model.model_.class_scores(new)[::2], strict=True):
+        assert_allclose(model.model_.class_scores([text])[0], scores, atol=1e-12)
         for label, score in zip(model.classes_[:2], scores, strict=False):
             explanation = model.explain(text, label)
             assert explanation.score == pytest.approx(score)

@@ -16,13 +16,13 @@ from sklearn.svm import SVC
 from sklearn.utils import get_tags
 
 from semkern import SemanticKernel, SemanticVectorizer, l2_kernel, order_terms, term_distances
-from semkern.kernels import SMOOTHINGS
+from semkern.kernels import KERNELS
 from semkern.text import counts as text
 from semkern.text.words import CoverageWarning
 
-KERNELS = ["blend", *(name for name in SMOOTHINGS if name != "vectors")]
+NAMES = ["blend", *(name for name in KERNELS if name != "vectors")]
 SETTINGS = [
-    *({"kernel": kernel} for kernel in KERNELS),
+    *({"kernel": kernel} for kernel in NAMES),
     {"weights": {"graph": 1, "hypernym": 1, "l2": 2, "path": 1}, "decay": 0.3},
     {"vectors": {"car": [1, 0], "Automobiles": [1, 0.1], "soup": [0, 1]}},
 ]

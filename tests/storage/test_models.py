@@ -85,14 +85,14 @@ def edited(path, before, after):
 
 
 def test_a_newer_file_asks_for_an_upgrade(tmp_path):
-    with pytest.raises(ValueError, match=r"format 2, .* upgrade semkern"):
-        load(edited(tmp_path / "model", b'"format": 1', b'"format": 2'))
+    with pytest.raises(ValueError, match=r"format 3, .* upgrade semkern"):
+        load(edited(tmp_path / "model", b'"format": 1', b'"format": 3'))
 
 
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        (b'"Linear"', b'"os.system"'),
+        (b'"linear"', b'"os.system"'),
         (b'"<f8"', b'"|O"'),
         (b'"<i4"', b'"<f4"'),
         (b'"SemanticSVC"', b'"Blend"'),

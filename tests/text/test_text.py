@@ -148,7 +148,7 @@ def test_any_sequence_of_texts_is_a_list(texts):
         ("one text", "not one string"),
         (["a", None], "row 1 is None"),
         (pd.Series(["a", "b", np.nan]), "row 2 is nan"),
-        (pd.DataFrame({"text": ["a"]}), "not a table"),
+        (pd.DataFrame({"text": ["a"], "title": ["b"]}), "not a table"),
         (None, "not NoneType"),
         ([b"\xff"], "row 0 .* not UTF-8"),
         (["a", "b" * 11], "row 1 of texts has 11 characters; the limit is 10"),

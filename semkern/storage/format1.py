@@ -1,0 +1,135 @@
+"""The migration from semkern 0.1.0, whose model files and pickles held a tree of its classes.
+
+Either is first read into `Old` objects, which only record a class's name and attributes. `migrate`
+turns those into the entries of the current format.
+"""
+
+from __future__ import annotations
+
+import math
+import zipfile
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ..core._strings import Strings
+from ..core.state import flatten
+from ..lexicon import bundled_lexicon
+
+
+class Old:
+    """An object of 0.1.0. As a part of a state, it keeps its attributes' names."""
+
+    def __init__(self, class_name: str, /, **attributes: Any) -> None:
+        vars(self).update(attributes, class_name=class_name)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"{name} is missing")
+
+    def state(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "class_name"}
+
+
+def part(**entries: Any) -> Old:
+    """Entries under one name."""
+    return Old("", **entries)
+
+
+def decode(value: Any, archive: zipfile.ZipFile) -> Any:
+    """In model.json, anything but a scalar was a pair of a kind or class, and its contents."""
+    if not isinstance(value, list):
+        return value
+    match value:
+        case "array", [number, dtype, shape]:
+            member = archive.getinfo(f"arrays/{number}")
+            if member.file_size != math.prod(shape) * np.dtype(dtype).itemsize:
+                raise ValueError("an array does not have its stated size")
+            return np.frombuffer(archive.read(member), dtype).reshape(shape)
+        case "list", items:
+            return [decode(item, archive) for item in items]
+        case "objects", items:
+            return np.fromiter((hashable(decode(item, archive)) for item in items), object)
+        case "dict", pairs:
+            return {hashable(decode(key, archive)): decode(item, archive) for key, item in pairs}
+        case "strings", packed:
+            return Strings(decode(packed, archive))
+        case "csr", parts:
+            *arrays, shape = decode(parts, archive)
+            return scipy.sparse.csr_array(tuple(arrays), tuple(shape))
+    name, attributes = value
+    return Old(name, **{key: decode(item, archive) for key, item in attributes.items()})
+
+
+def hashable(label: Any) -> Any:
+    """Tuples were written as lists."""
+    return tuple(map(hashable, label)) if isinstance(label, list) else label
+
+
+def migrate(estimator: Old) -> tuple[str, dict[str, Any], dict[str, Any]]:
+    """The kind of model, its parameters, and its entries, which are empty if it is not fitted."""
+    kind, migration = MIGRATIONS[estimator.class_name]
+    attributes = estimator.state()
+    parameters = {name: value for name, value in attributes.items() if not name.endswith("_")}
+    if isinstance(parameters.get("vectors"), Old):  # the fitted kernel stood in for the user's
+        del parameters["vectors"]
+    is_fitted = any(name.endswith("_") for name in attributes)
+    return kind, parameters, flatten(migration(estimator).state()) if is_fitted else {}
+
+
+def space(estimator: Old) -> Old:
+    """The vocabulary and the kernels of SemanticSVC, SemanticKernel or SemanticVectorizer."""
+    vocabulary, blend = estimator.vocabulary_, estimator.blend_
+    names = sorted(blend.kernels, key=lambda name: name != "l2")  # the order of the features
+    return part(
+        vocabulary=part(
+            counter=vocabulary.counter,
+            terms=vocabulary.terms.names,
+            entries=vocabulary.terms.entries,
+            idf=vocabulary.idf,
+            stop_weight=vocabulary.stop_weight,
+            dropped=vocabulary.dropped,
+        ),
+        kernels=part(
+            weights={name: blend.weights[name] for name in names},
+            **{name: kernel(blend.kernels[name]) for name in names},
+        ),
+    )
+
+
+def kernel(old: Old) -> Old:
+    entries = old.state()
+    if old.class_name == "L2":
+        entries["layout"] = old.layout.places
+    if old.class_name == "Domains":  # the file had no names for them; a test keeps these the same
+        entries["names"] = bundled_lexicon().table("domain_names").tolist()
+    return part(**entries)
+
+
+def classifier(old: Old) -> Old:
+    return part(
+        space=space(old),
+        classes=old.classes_,
+        coef=old.weights_,
+        intercept=old.intercept_,
+        multilabel=old.multilabel_,
+        always_labelled=old.always_labelled_,
+        telling_terms=old.telling_terms_,
+    )
+
+
+def training_texts(old: Old) -> Old:
+    return part(space=space(old), sparse=old.training_.sparse, dense=old.training_.dense)
+
+
+def categorizer(old: Old) -> Old:
+    raise ValueError("categorizers cannot be migrated yet")
+
+
+MIGRATIONS: dict[str, tuple[str, Callable[[Old], Old]]] = {
+    "SemanticSVC": ("classifier", classifier),
+    "SemanticKernel": ("kernel", training_texts),
+    "SemanticVectorizer": ("vectorizer", space),
+    "DomainCategorizer": ("categorizer", categorizer),
+}
