@@ -45,4 +45,4 @@ def term_frequency(synsets: list[Any], scanner: Scanner, tables: Tables, terms: 
     senses = Ragged.from_sizes(tables["senses_sizes"], tables["sense_tags"])
     counts = np.bincount(senses.rows, senses.values, len(senses))
     counts += np.bincount(np.append(examples.values, tables["definitions"]), minlength=len(senses))
-    return np.minimum(counts[:terms], 2**16 - 1).astype(np.uint16)
+    return np.minimum(counts[:terms], np.iinfo(np.uint16).max).astype(np.uint16)

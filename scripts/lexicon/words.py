@@ -41,25 +41,69 @@ STOP_WORDS = FUNCTION_WORDS | set(string.ascii_lowercase + string.digits)
 # A form that is a lemma too ("building", "arms") stays itself if it is tagged at least this often
 # for each tag of the word that it could be an inflection of.
 OWN_SHARE = 0.1
+LONGEST_COMPARED = 7  # letters: a longer adjective takes "more" and "most", not "-er" and "-est"
 
 
 class Sense(NamedTuple):
     synset: int
     tags: int
     inflected: bool
-    lemma: Any
+    lemma: Any  # NLTK's
+
+
+class Inflector:
+    """The forms of a lemma, by rule and by WordNet's exception lists."""
+
+    def __init__(self, wordnet: Any) -> None:
+        self.irregular: dict[tuple[str, str], list[str]] = defaultdict(list)  # by base and pos
+        # As in WordNet's morphy, a listed form has only the listed bases: "anus" is not of "Anu".
+        self.listed: set[tuple[str, str]] = set()
+        for pos, name in zip("nvar", ("noun", "verb", "adj", "adv"), strict=True):
+            with wordnet.open(f"{name}.exc") as file:
+                lines = [[word.replace("_", " ") for word in line.split()] for line in file]
+            lemmas = {lemma.replace("_", " ") for lemma in wordnet.all_lemma_names(pos)}
+            # Of two lines for one form, such as "offer off" and "offer offer", the last stands.
+            for form, bases in {form: bases for form, *bases in lines}.items():
+                # Some bases, such as "coopt" for "co-opted", are no words: there the rules stand.
+                if form in bases or lemmas.intersection(bases):
+                    self.listed.add((form, pos))
+                for base in bases:
+                    self.irregular[base, pos].append(form)
+        self.irregular["be", "v"].append("being")
+        self.irregular["have", "v"].append("having")
+
+    def of_word(self, word: str, pos: str) -> list[str]:
+        regular = []
+        if word == "do":
+            regular = ["does", "doing"]
+        elif len(word) > 1 and word[-1].isalpha() and word not in FUNCTION_WORDS:
+            regular = list(regular_forms(word, pos))
+        unlisted = [form for form in regular if (form, pos) not in self.listed]
+        return self.irregular.get((word, pos), []) + unlisted
+
+    def of_lemma(self, lemma: str, pos: str) -> set[str]:
+        """A verb inflects its first word ("gave up"), and a noun its last ("trade names")."""
+        words = lemma.split(" ")
+        forms = set(self.irregular.get((lemma, pos), []))
+        if pos == "v":
+            forms.update(" ".join([form, *words[1:]]) for form in self.of_word(words[0], pos))
+        elif pos == "n" or len(words) == 1:
+            forms.update(" ".join([*words[:-1], form]) for form in self.of_word(words[-1], pos))
+        if lemma not in FUNCTION_WORDS:
+            forms -= FUNCTION_WORDS  # "was" and "does" are no plurals of the nouns "wa" and "doe"
+        return forms - {lemma}
 
 
 def regular_forms(word: str, pos: str) -> Iterator[str]:
-    consonant_y = re.search("[^aeiou]y$", word) is not None
     if pos in "nv":
-        if consonant_y:
+        if re.search("[^aeiou]y$", word):
             yield word[:-1] + "ies"
         elif re.search("(s|x|z|ch|sh)$", word):
             yield word + "es"
         if not re.search("(s|x|z|sh|[^aeiou]y)$", word):
             yield word + "s"
     stem = word.removesuffix("e")
+    syllables = len(re.findall("[aeiouy]+", stem))
     if pos == "n" and word.endswith("man"):
         yield word[:-2] + "en"
     elif pos == "v":
@@ -68,51 +112,43 @@ def regular_forms(word: str, pos: str) -> Iterator[str]:
             yield word + "ing"
         elif word.endswith("o"):
             yield word + "es"
-    elif pos == "a" and len(re.findall("[aeiouy]+", stem)) <= 2 and len(word) <= 7:
+    elif pos == "a" and syllables <= 2 and len(word) <= LONGEST_COMPARED:
         yield from (stem + "er", stem + "est")
-
-
-def inflections(lemma: str, pos: str, irregular: dict[tuple[str, str], list[str]]) -> set[str]:
-    """A verb inflects its first word ("gave up"), a noun its last ("trade names")."""
-    words = lemma.split(" ")
-    at = 0 if pos == "v" else len(words) - 1
-    forms = list(irregular.get((words[at], pos), []))
-    if len(words[at]) > 1 and words[at][-1].isalpha() and words[at] not in FUNCTION_WORDS:
-        forms += regular_forms(words[at], pos)
-    elif words[at] == "do":
-        forms += ["does", "doing"]
-    if pos in "ar" and len(words) > 1:
-        forms = []
-    whole = {" ".join([*words[:at], form, *words[at + 1 :]]) for form in forms}
-    whole.update(irregular.get((lemma, pos), []))
-    # "was" and "does" are no plurals of the nouns "wa" and "doe".
-    return {f for f in whole - {lemma} if f not in FUNCTION_WORDS or lemma in FUNCTION_WORDS}
 
 
 def own_senses(wordnet: Any, number: dict[Any, int]) -> dict[str, dict[str, list[Sense]]]:
     """Each lemma's senses by part of speech, in WordNet's order."""
     senses: dict[str, dict[str, list[Sense]]] = defaultdict(dict)
     for pos in "nvar":
-        for name in sorted(wordnet.all_lemma_names(pos)):
+        synsets = [synset for synset in number if synset.pos().replace("s", "a") == pos]
+        for name in sorted({name.lower() for synset in synsets for name in synset.lemma_names()}):
             found: dict[int, Sense] = {}
             for lemma in wordnet.lemmas(name, pos):
-                synset = number[lemma.synset()]
-                found.setdefault(synset, Sense(synset, lemma.count(), False, lemma))
+                if (synset := number.get(lemma.synset())) is not None:
+                    found.setdefault(synset, Sense(synset, lemma.count(), False, lemma))
             senses[name.replace("_", " ")][pos] = list(found.values())
     return dict(senses)
 
 
-def irregular_forms(wordnet: Any) -> dict[tuple[str, str], list[str]]:
-    forms = defaultdict(list)
-    for pos, name in zip("nvar", ("noun", "verb", "adj", "adv"), strict=True):
-        with wordnet.open(f"{name}.exc") as lines:
-            for line in lines:
-                form, *bases = (word.replace("_", " ") for word in line.split())
-                for base in bases:
-                    forms[base, pos].append(form)
-    forms["be", "v"].append("being")
-    forms["have", "v"].append("having")
-    return forms
+def inflected(
+    own: dict[str, dict[str, list[Sense]]], inflector: Inflector
+) -> tuple[dict[str, list[Sense]], dict[str, str]]:
+    """For each lemma and inflection: its senses, and the lemma that it counts as."""
+
+    def popularity(senses: list[Sense]) -> float:
+        return sum(sense.tags for sense in senses) + 0.5  # so that an untagged word has some
+
+    senses = {name: [s for row in by_pos.values() for s in row] for name, by_pos in own.items()}
+    votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for name, row in senses.items():
+        votes[name][name] = popularity(row) / OWN_SHARE
+    for name, by_pos in own.items():
+        for pos, row in by_pos.items():
+            for form in sorted(inflector.of_lemma(name, pos)):
+                known = {sense.synset for sense in senses.setdefault(form, [])}
+                senses[form] += [s._replace(inflected=True) for s in row if s.synset not in known]
+                votes[form][name] += popularity(row)
+    return senses, {form: max(bases, key=bases.__getitem__) for form, bases in votes.items()}
 
 
 def borrowed_nouns(senses: list[Sense], number: dict[Any, int]) -> list[int]:
@@ -120,12 +156,14 @@ def borrowed_nouns(senses: list[Sense], number: dict[Any, int]) -> list[int]:
     lemmas = [sense.lemma for sense in senses]
     if any(lemma.synset().pos() in "nv" for lemma in lemmas):
         return []
-    lemmas += [adjective for lemma in lemmas if lemma.synset().pos() == "r"
-               for adjective in lemma.pertainyms()]  # fmt: skip
-    related = [
-        o for lemma in lemmas for o in lemma.pertainyms() + lemma.derivationally_related_forms()
-    ]
-    return sorted({number[o.synset()] for o in related if o.synset().pos() == "n"})
+    adverbs = [lemma for lemma in lemmas if lemma.synset().pos() == "r"]
+    lemmas += [adjective for adverb in adverbs for adjective in adverb.pertainyms()]
+    related = {
+        other.synset()
+        for lemma in lemmas
+        for other in lemma.pertainyms() + lemma.derivationally_related_forms()
+    }
+    return sorted(number[synset] for synset in related if synset.pos() == "n" and synset in number)
 
 
 def is_matched(key: str, name: str, lemmas: dict[str, Any]) -> bool:
@@ -138,57 +176,51 @@ def is_matched(key: str, name: str, lemmas: dict[str, Any]) -> bool:
     return any(word not in lemmas and word not in STOP_WORDS for word in rest)
 
 
-def word_tables(
-    wordnet: Any, number: dict[Any, int], fold: np.ndarray, more_words: set[str]
-) -> tuple[Tables, int]:
-    """The tables, and the number of terms."""
-    own = own_senses(wordnet, number)
-    irregular = irregular_forms(wordnet)
-    senses = {name: [s for row in by_pos.values() for s in row] for name, by_pos in own.items()}
-    tags: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for name, row in senses.items():
-        tags[name][name] = (sum(sense.tags for sense in row) + 0.5) / OWN_SHARE
-    for name, by_pos in own.items():
-        for pos, row in by_pos.items():
-            for form in sorted(inflections(name, pos, irregular)):
-                known = {sense.synset for sense in senses.setdefault(form, [])}
-                senses[form] += [s._replace(inflected=True) for s in row if s.synset not in known]
-                tags[form][name] += sum(sense.tags for sense in row) + 0.5
-    counts_as = {form: max(bases, key=bases.__getitem__) for form, bases in tags.items()}
-    counts_as.update({word: counts_as.get(word, word) for word in STOP_WORDS | more_words})
-    counts_as.update({word: word for word in STOP_WORDS if counts_as[word] not in STOP_WORDS})
-
-    # The scanner spells "e-mail" as "e mail", and finds a phrase through each of its starts.
+def add_spellings(counts_as: dict[str, str], lemmas: dict[str, Any], fold: np.ndarray) -> set[str]:
+    """Add each form as the scanner spells it: "e-mail" as "e mail". Returns the phrases' starts,
+    through which the scanner finds a phrase word by word."""
     starts: set[str] = set()
-    spelled = sorted(counts_as)
-    for name, key in zip(spelled, _scan.fold_words(spelled, fold), strict=True):
-        if key and is_matched(key, name, own):
+    names = sorted(counts_as)
+    for name, key in zip(names, _scan.fold_words(names, fold), strict=True):
+        if key and is_matched(key, name, lemmas):
             counts_as.setdefault(key, counts_as[name])
             words = key.split(" ")
             counts_as.setdefault(words[0], words[0])
             starts.update(" ".join(words[:n]) for n in range(1, len(words)))
-    # A lemma that is left out above can still be reached through another phrase's start.
-    hidden = {name for name in counts_as if " " in name and not is_matched(name, name, own)}
+    return starts
+
+
+def word_tables(
+    wordnet: Any, number: dict[Any, int], fold: np.ndarray, more_words: set[str]
+) -> tuple[Tables, int]:
+    """The tables for the synsets in `number`, and the number of terms."""
+    own = own_senses(wordnet, number)
+    senses, counts_as = inflected(own, Inflector(wordnet))
+    for word in STOP_WORDS | more_words:
+        counts_as.setdefault(word, word)
+    counts_as.update({word: word for word in STOP_WORDS if counts_as[word] not in STOP_WORDS})
+    starts = add_spellings(counts_as, own, fold)
 
     terms = sorted({*own, *counts_as.values()})
     names = terms + sorted({*counts_as, *starts} - set(terms))
     entry = {name: i for i, name in enumerate(names)}
-    lemma = [entry[counts_as[n]] if n in counts_as and n not in hidden else -1 for n in names]
+    # A phrase that texts are not searched for could still be met as the start of another.
+    matched = {name: term for name, term in counts_as.items() if is_matched(name, name, own)}
 
-    def listed(i: int) -> list[Sense]:
-        row = senses.get(names[i], [])
-        if i >= len(terms) and lemma[i] >= 0:
-            same = [s.synset for s in row] == [s.synset for s in senses.get(names[lemma[i]], [])]
-            return [] if same else row
-        return row
+    def synsets_of(name: str) -> list[int]:
+        return [sense.synset for sense in senses.get(name, [])]
 
-    rows = [listed(i) for i in range(len(names))]
-    table = Strings()
-    table.add(names)
+    def is_like_its_term(name: str) -> bool:
+        is_term = entry[name] < len(terms)
+        return not is_term and name in matched and synsets_of(name) == synsets_of(matched[name])
+
+    rows = [[] if is_like_its_term(name) else senses.get(name, []) for name in names]
+    entries = Strings()
+    entries.add(names)
     flags = [_scan.STOP * (n in STOP_WORDS) | _scan.CONTINUES * (n in starts) for n in names]
     return {
-        "entries": table.packed(),
-        "lemma": np.array(lemma, np.int32),
+        "entries": entries.packed(),
+        "lemma": np.array([entry[matched[n]] if n in matched else -1 for n in names], np.int32),
         "flags": np.array(flags, np.uint8),
         "fold": fold,
         **ragged("senses", ([sense.synset for sense in row] for row in rows)),
