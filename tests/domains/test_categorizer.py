@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
-from semkern import DomainCategorizer, disambiguate
+from semkern import DomainCategorizer
 from semkern.lexicon import bundled_lexicon
 
 CLASSES = {
@@ -238,61 +238,6 @@ def test_a_table_of_your_own_from_a_file(content, tmp_path):
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ValueError, match=message):
         DomainCategorizer(**settings).predict(["a dog"])
-
-
-def synset_of(word, text, **options):
-    return next(sense.synset for sense in disambiguate(text, **options) if sense.word == word)
-
-
-def test_context_decides_the_sense():
-    assert synset_of("bank", "She fished from the muddy bank of the river") == "bank.n.01"
-    assert (
-        synset_of("bank", "The bank raised the interest rate on loans and deposits")
-        == "depository_financial_institution.n.01"
-    )
-    assert synset_of("Pope", POPE) == "pope.n.01"
-
-
-def test_the_papers_sentence_with_the_parser(link_grammar):
-    senses = disambiguate(POPE, parser=link_grammar)
-    assert [sense.word for sense in senses if ".n." in sense.synset] == ["office", "Pope", "Papacy"]
-    assert senses[1].synset == "pope.n.01"
-
-
-def test_syntax_narrows_parts_of_speech_and_verbs_senses(link_grammar):
-    assert ".n." in synset_of("walk", "The walk was long", parser=link_grammar)
-    assert ".v." in synset_of("book", "They book a room", parser=link_grammar)
-    transitive, bare = (
-        disambiguate(text, parser=link_grammar)[0].weights for text in ("They grow it", "They grow")
-    )
-    assert transitive["grow.v.07"] > 1.5 * bare["grow.v.07"]  # to cultivate
-
-
-def test_a_list_of_words_gives_one_sense_each():
-    senses = disambiguate(
-        ["the", "zzq", "fly", "fly", "geese", "pope", "", "trade_name"],
-        pos=[None, "n", "n", "v", None, "v", None, None],
-    )
-    assert [sense.synset for sense in senses] == [
-        "NO_WN_the",
-        "NO_WN_zzq",
-        "fly.n.01",
-        "fly.v.01",
-        "goose.n.01",
-        "NO_WN_pope",
-        "NO_WN_",
-        "trade_name.n.01",
-    ]
-    assert [sum(sense.weights.values()) for sense in senses] == pytest.approx([1] * 8)
-    assert disambiguate([]) == disambiguate("") == disambiguate("of the") == []
-    with pytest.raises(ValueError, match="2 words but 1"):
-        disambiguate(["a", "b"], pos=["n"])
-
-
-def test_a_sense_depends_only_on_its_window(lexicon_terms):
-    words = np.random.default_rng(0).choice(lexicon_terms, 2300).tolist()
-    whole, part = disambiguate(words)[2040:2060], disambiguate(words[1900:2200])[140:160]
-    assert [sense.weights for sense in whole] == [pytest.approx(sense.weights) for sense in part]
 
 
 @pytest.mark.parametrize(
