@@ -13,6 +13,7 @@ import json
 import os
 import signal
 import sys
+from contextlib import suppress
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_void_p
 from typing import Any
 
@@ -101,10 +102,18 @@ def timed_out(exit_status: int) -> bool:
     return exit_status == -signal.SIGPROF
 
 
-def serve(library_name: str, seconds: float, memory: int) -> None:
-    """Answer sentences until the parent closes the pipe."""
+def limit_resources(memory: int) -> None:
     import resource  # Unix only, and the parent imports this module everywhere
 
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    inherited, ceiling = resource.getrlimit(resource.RLIMIT_AS)
+    if inherited == resource.RLIM_INFINITY or memory < inherited:
+        with suppress(ValueError, OSError):  # macOS refuses; the limit on time still holds there
+            resource.setrlimit(resource.RLIMIT_AS, (memory, ceiling))
+
+
+def serve(library_name: str, seconds: float, memory: int) -> None:
+    """Answer sentences until the parent closes the pipe."""
     # The library prints to standard output, so the answers move to another descriptor.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
@@ -113,10 +122,7 @@ def serve(library_name: str, seconds: float, memory: int) -> None:
     except (OSError, AttributeError) as error:
         print(json.dumps(str(error)), file=answers, flush=True)
         return
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    inherited, ceiling = resource.getrlimit(resource.RLIMIT_AS)
-    if inherited == resource.RLIM_INFINITY or memory < inherited:
-        resource.setrlimit(resource.RLIMIT_AS, (memory, ceiling))
+    limit_resources(memory)
     signal.signal(signal.SIGPROF, signal.SIG_DFL)
     print("null", file=answers, flush=True)
     for line in sys.stdin:

@@ -17,6 +17,7 @@ _SENTENCE_END = re.compile(
 )
 
 COMPLEMENTS = ("object", "clause", "infinitive", "preposition", "adjective", "nothing")
+OBJECT, CLAUSE, INFINITIVE, PREPOSITION, ADJECTIVE, NOTHING = range(len(COMPLEMENTS))
 
 
 class Roles(NamedTuple):
@@ -45,27 +46,30 @@ def as_parser(parser: str | LinkGrammar | None) -> LinkGrammar | None:
 
 
 def complements_in(parse: Parse) -> dict[int, np.ndarray]:
+    """For each word, the weight of its links to each of COMPLEMENTS."""
     found: dict[int, np.ndarray] = defaultdict(lambda: np.zeros(len(COMPLEMENTS)))
     for link in parse.links:
         kind = link.label + link.subscript[:1]
-        if kind in ("Pv", "Mv"):
-            found[link.right][0] += link.weight  # a passive's subject is the verb's object
-        elif link.label in ("O", "B"):
-            found[link.left if link.label == "O" else link.right][0] += link.weight
+        if kind in ("Pv", "Mv") or link.label == "B":  # a passive, or an object that comes first
+            found[link.right][OBJECT] += link.weight
+        elif link.label == "O":
+            found[link.left][OBJECT] += link.weight
         elif link.label in ("TH", "C", "CV", "QI"):
-            found[link.left][1] += link.weight
+            found[link.left][CLAUSE] += link.weight
         elif link.label in ("TO", "IV"):
-            found[link.left][2] += link.weight
+            found[link.left][INFINITIVE] += link.weight
         elif kind == "MVp":
-            found[link.left][3] += link.weight
+            found[link.left][PREPOSITION] += link.weight
         elif kind == "Pa":
-            found[link.left][4] += link.weight
+            found[link.left][ADJECTIVE] += link.weight
     return found
 
 
 def roles_in(text: str, spans: np.ndarray, parser: LinkGrammar | None) -> Roles:
     """`spans` has each term's start and stop, in order. A multiword term is left alone."""
-    roles = Roles(np.zeros((len(spans), 4)), np.zeros((len(spans), len(COMPLEMENTS))))
+    roles = Roles(
+        np.zeros((len(spans), len(PARTS_OF_SPEECH))), np.zeros((len(spans), len(COMPLEMENTS)))
+    )
     if parser is None:
         return roles
     row_at = {span: row for row, span in enumerate(map(tuple, spans[:, :2].tolist()))}
@@ -76,7 +80,7 @@ def roles_in(text: str, spans: np.ndarray, parser: LinkGrammar | None) -> Roles:
                 if (row := row_at.get((start + word.start, start + word.end))) is not None:
                     roles.pos[row] = [word.pos.get(pos, 0) for pos in PARTS_OF_SPEECH]
                     shares = np.minimum(complements[i], 1)
-                    shares[3] *= 1 - shares[0]  # after an object, a preposition says little
-                    shares[5] = max(word.pos.get("v", 0) - shares.sum(), 0)
+                    shares[PREPOSITION] *= 1 - shares[OBJECT]  # after an object, it says little
+                    shares[NOTHING] = max(word.pos.get("v", 0) - shares.sum(), 0)
                     roles.complements[row] = shares
     return roles

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from semkern.domains import syntax
+from semkern.domains import linkgrammar, syntax
 from semkern.domains.syntax import LinkGrammar, shared_parser
 
 POPE = "The office of the Pope is called the Papacy"
@@ -128,19 +128,19 @@ def test_a_sentence_past_a_limit_silently_costs_only_itself(parser, capfd, limit
 
 def test_a_child_that_stops_answering_or_dies_is_replaced(parser):
     with LinkGrammar() as other:
-        other._child.patience = 0.05
-        other._child.process.send_signal(signal.SIGSTOP)
+        other._idle[0].patience = 0.05
+        other._idle[0].process.send_signal(signal.SIGSTOP)
         assert other.parse(POPE) is None
         assert other.parse(POPE) == parser.parse(POPE)
-        other._child.process.kill()
-        other._child.process.wait()
+        other._idle[0].process.kill()
+        other._idle[0].process.wait()
         assert other.parse(POPE) == parser.parse(POPE)
         assert other.unparsed == {"timed out": 1}
 
 
 def test_a_pickled_parser_starts_anew_and_closing_ends_its_child(parser):
     with pickle.loads(pickle.dumps(parser)) as copy:
-        process = copy._child.process
+        process = copy._idle[0].process
         assert copy.parse(POPE) == parser.parse(POPE)
         assert not copy.unparsed
     assert process.poll() is not None
@@ -161,14 +161,27 @@ from semkern.domains.syntax import shared_parser
 def parse(sentence):
     return shared_parser().parse(sentence)
 
-expected, child = parse({POPE!r}), shared_parser()._child
+expected, child = parse({POPE!r}), shared_parser()._idle[0]
 with shared_parser()._lock, multiprocessing.get_context("fork").Pool(2) as pool:
     assert pool.map(parse, [{POPE!r}] * 4) == [expected] * 4
-assert parse({POPE!r}) == expected and shared_parser()._child is child
+assert parse({POPE!r}) == expected and shared_parser()._idle == [child]
 """
     root = Path(syntax.__file__).parents[2]
     run = subprocess.run([sys.executable, "-c", script], cwd=root, capture_output=True, timeout=120)
     assert (run.returncode, run.stdout, run.stderr) == (0, b"", b"")
+
+
+def test_a_system_that_cannot_limit_memory_is_no_error(monkeypatch):
+    resource, asked = pytest.importorskip("resource"), []
+
+    def as_on_macos(kind, limits):
+        asked.append(kind)
+        if kind == resource.RLIMIT_AS:
+            raise ValueError("current limit exceeds maximum limit")
+
+    monkeypatch.setattr(resource, "setrlimit", as_on_macos)
+    linkgrammar.limit_resources(1 << 20)
+    assert resource.RLIMIT_AS in asked
 
 
 def test_without_the_library_the_error_says_how_to_install_it(monkeypatch):
