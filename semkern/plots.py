@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .estimators.report import accuracy_curve, reliability
 from .io.outputs import FileKind, FilePath, begins_with, writing
+from .io.wording import counted
 from .l2.distance import neighbour_distances
 from .l2.ordering import TermOrder, order_terms
 from .l2.pairwise import l2_kernel
@@ -18,13 +20,16 @@ from .text.counts import TermCounter
 try:
     from matplotlib.backend_bases import FigureCanvasBase
     from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install 'semkern[plot]'") from error
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from .classifier.explanation import Explanation
 
-BLUE, ORANGE, GREY = "#2a6fbb", "#d9730d", "#444444"
+BLUE, ORANGE, GREY, LIGHT_GREY = "#2a6fbb", "#d9730d", "#444444", "#bbbbbb"
 
 # Matplotlib signs these formats, and an editor that saves one puts its own name there.
 SIGNED_FORMATS = ("png", "pdf", "ps", "eps")
@@ -111,7 +116,7 @@ def plot_documents(
     figure, axes = new_axes(max(6, 0.36 * span), 3.8)
     axes.plot(x, f, ":", color=BLUE, linewidth=2, label="first text")
     axes.plot(x, g, "--", color=ORANGE, label="second text")
-    axes.fill_between(x, product, facecolor="#bbbbbb", edgecolor=GREY, label="product")
+    axes.fill_between(x, product, facecolor=LIGHT_GREY, edgecolor=GREY, label="product")
     axes.set_xticks(shown, [plain(order.terms[i]) for i in shown], rotation=45, ha="right")
     axes.set(
         ylabel="term count", ylim=(0, None), title=f"Two texts as functions: kernel = {kernel:.3g}"
@@ -123,7 +128,22 @@ def plot_documents(
 def plot_neighbour_distances(
     order: TermOrder, *, measure: str = "jcn", ic: Mapping[str, Any] | None = None
 ) -> Figure:
-    """Distances between neighbours, alphabetically and in `order` (the paper's Figures 3, 4)."""
+    """Draw distances between neighbours, alphabetically and in `order` (the paper's Figures 3, 4).
+
+    Parameters
+    ----------
+    order : TermOrder
+        From `order_terms`.
+    measure : str, default="jcn"
+        The distance, as in `order_terms`.
+    ic : mapping, optional
+        The information content, as in `order_terms`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Two histograms.
+    """
     figure, axes = new_axes(7, 3.8)
     for name, terms, colour in (
         ("alphabetical", sorted(order.terms), ORANGE),
@@ -145,38 +165,137 @@ def plot_neighbour_distances(
     return figure
 
 
-def bars(names: Sequence[object], values: Sequence[float], title: str, measure: str) -> Figure:
+def bars(names: Sequence[object], values: Sequence[float], colours: Any, title: str) -> Figure:
     figure, axes = new_axes(7, 1.3 + 0.3 * max(len(names), 2))
-    drawn = axes.barh(range(len(names)), values, color=[BLUE if v > 0 else ORANGE for v in values])
+    drawn = axes.barh(range(len(names)), values, color=colours)
     axes.bar_label(drawn, fmt="%.3f", padding=3, color=GREY)
     axes.set_yticks(range(len(names)), [plain(name) for name in names])
     axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.use_sticky_edges = min(values, default=0) >= 0  # or a label left of 0 has no room
     axes.margins(x=0.15)
     axes.invert_yaxis()
-    axes.set(title=title, xlabel=measure)
+    axes.set_title(title)
     return figure
 
 
 def plot_domains(ranking: Sequence[tuple[Any, float]], top: int = 12) -> Figure:
-    """A text's domain weights, from `DomainCategorizer.categorize`."""
-    names, weights = [name for name, _ in ranking[:top]], [weight for _, weight in ranking[:top]]
-    return bars(names, weights, "Domains" if ranking else "No evidence for any domain", "weight")
+    """Draw a text's domain weights.
+
+    Parameters
+    ----------
+    ranking : sequence of (label, float)
+        From `DomainCategorizer.categorize`.
+    top : int, default=12
+        The most bars to draw.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A bar for each label whose weight is above 0.
+    """
+    shown = {label: weight for label, weight in ranking[:top] if weight > 0}
+    title = "Domains" if shown else "No evidence for any domain"
+    figure = bars(list(shown), list(shown.values()), BLUE, title)
+    figure.axes[0].set(xlabel="weight", xlim=(0, None))
+    return figure
 
 
 def plot_explanation(explanation: Explanation, top: int = 12) -> Figure:
-    """The words that moved a score most, from `SemanticSVC.explain`."""
-    words = explanation.by_term()[:top]
-    title = f"Why {plain(explanation.label)}: score {explanation.score:+.2f}"
-    return bars(
-        [str(word) for word in words],
-        [word.weight for word in words],
-        title,
-        "against  ←  contribution  →  for",
+    """Draw the words that moved a score most. With the grey bars, they add up to the score.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        From `SemanticSVC.explain`.
+    top : int, default=12
+        The most words that get a bar of their own.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A bar for each of those words, one for all the others, and one for the intercept.
+    """
+    words = explanation.by_term()
+    names, weights = [str(word) for word in words[:top]], [word.weight for word in words[:top]]
+    colours = [BLUE if weight > 0 else ORANGE for weight in weights]
+    if others := words[top:]:
+        names.append(f"({counted(len(others), 'other term')})")
+        weights.append(sum(word.weight for word in others))
+    names.append("(intercept)")
+    weights.append(explanation.score - sum(weights))
+    colours += [LIGHT_GREY] * (len(names) - len(colours))
+    title = f"Why {plain(explanation.label)}: score {explanation.score:+.3f}"
+    figure = bars(names, weights, colours, title)
+    figure.axes[0].set_xlabel("against  ←  contribution  →  for")
+    return figure
+
+
+def plot_reliability(confidence: ArrayLike, is_right: ArrayLike) -> Figure:
+    """Draw how far a model's confidence can be trusted, on texts that it was not trained on.
+
+    Parameters
+    ----------
+    confidence : array-like of shape (n_texts,)
+        From `SemanticSVC.confidence`, each from 0 to 1.
+    is_right : array-like of bool, of shape (n_texts,)
+        Whether each text's predicted label is its true one.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Accuracy against confidence in ten bins, and against the share of texts answered.
+    """
+    sure, right = np.asarray(confidence, float), np.asarray(is_right)
+    if sure.ndim != 1 or sure.shape != right.shape or not len(sure):
+        raise ValueError("confidence and is_right need one value for each text, and some texts")
+    if not ((sure >= 0) & (sure <= 1)).all() or not np.isin(right, (0, 1)).all():
+        raise ValueError("confidence must be from 0 to 1, and is_right True or False")
+    right = right.astype(bool)
+    figure = Figure((9, 4.2), layout="constrained")
+    calibration, answering = figure.subplots(1, 2)
+
+    bins = reliability(sure, right)
+    calibration.plot([0, 1], [0, 1], "--", color=LIGHT_GREY, label="as right as it is sure")
+    calibration.plot(bins.confidence, bins.accuracy, "o-", color=BLUE, label="model (texts in bin)")
+    for count, *point in zip(*bins, strict=True):
+        calibration.annotate(
+            f"{count:,}", point, (0, 7), textcoords="offset points", ha="center", size=8, color=GREY
+        )
+    calibration.set(xlabel="confidence", title=f"Calibration error {100 * bins.error:.1f} points")
+    calibration.legend(loc="lower right", frameon=False)
+
+    _, accuracy = accuracy_curve(sure, right)
+    answering.plot(np.arange(1, len(sure) + 1) / len(sure), accuracy, color=BLUE)
+    answering.set(
+        xlabel="share of texts answered, the surest first",
+        title=f"Accuracy {accuracy[-1]:.1%} on all {counted(len(sure), 'text')}",
     )
+    for axes in calibration, answering:
+        axes.set(ylabel="accuracy", xlim=(-0.03, 1.03), ylim=(-0.03, 1.08))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#eeeeee")
+    return figure
 
 
 def plot_confusion(truth: Collection[Any], guesses: Collection[Any], top: int = 30) -> Figure:
-    """True against predicted labels. With many classes, the `top` that are most confused."""
+    """Draw true against predicted labels.
+
+    Parameters
+    ----------
+    truth, guesses : collection of labels
+        Each text's true label, and its predicted one.
+    top : int, default=30
+        With more classes than this, the most confused ones are drawn.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The confusion matrix, shaded by each true class's shares.
+    """
+    if len(truth) != len(guesses) or not len(truth):
+        raise ValueError("truth and guesses need one label for each text, and some texts")
     names, codes = np.unique([*map(str, truth), *map(str, guesses)], return_inverse=True)
     counts = np.zeros((len(names), len(names)), int)
     np.add.at(counts, (codes[: len(truth)], codes[len(truth) :]), 1)

@@ -24,11 +24,27 @@ def test_neighbours_are_nearer_after_ordering(lexicon_terms):
     assert after < 0.7 * before
 
 
-def test_an_explanation_has_a_bar_for_each_word(tickets):
-    explanation = SemanticSVC().fit(*tickets).explain("automobile")
-    axes = plots.plot_explanation(explanation).axes[0]
-    assert labels(axes) == ["automobile (through car)"]
-    assert axes.patches[0].get_width() == explanation.by_term()[0].weight
+def test_an_explanations_bars_add_up_to_its_score(tickets):
+    explanation = SemanticSVC().fit(*tickets).explain("my automobile needs new tyres and brakes")
+    axes = plots.plot_explanation(explanation, top=2).axes[0]
+    words, widths = explanation.by_term(), [bar.get_width() for bar in axes.patches]
+    assert labels(axes) == [*map(str, words[:2]), f"({len(words) - 2} other terms)", "(intercept)"]
+    assert widths[:2] == [word.weight for word in words[:2]]
+    (intercept,) = (part for part in explanation.contributions if part.term == "(intercept)")
+    assert widths[-1] == pytest.approx(intercept.weight, abs=1e-4)
+    assert sum(widths) == pytest.approx(explanation.score)
+
+
+def test_reliability_is_drawn_by_bin_and_by_share_answered():
+    left, right = plots.plot_reliability([0.25, 0.95, 0.25, 0.95], [0, 1, 1, 1]).axes
+    assert left.lines[1].get_xydata().tolist() == [[0.25, 0.5], [0.95, 1]]
+    assert right.lines[0].get_ydata().tolist() == [1, 1, 2 / 3, 3 / 4]
+
+
+@pytest.mark.parametrize("arguments", [([], []), ([0.5], [1, 0]), ([2], [1]), ([0.5], ["a"])])
+def test_reliability_refuses_what_is_no_confidence(arguments):
+    with pytest.raises(ValueError, match="confidence"):
+        plots.plot_reliability(*arguments)
 
 
 def test_a_confusion_matrix_keeps_the_most_confused_classes():
