@@ -67,6 +67,8 @@ def distinct_labels(parts: Sequence[str]) -> tuple[str, ...]:
 
 def plain_value(value: Any) -> Any:
     """Return a value in JSON's types. A number that would lose digits, like 007, stays a string."""
+    if type(value) is str:  # by far the commonest case
+        return value
     if isinstance(value, Numeral):
         try:
             return json.loads(value)

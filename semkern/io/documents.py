@@ -50,13 +50,15 @@ class Documents(Iterator[Document]):
         What the summary says after the rows and columns.
     """
 
-    def __init__(self, source: Source, labelled: bool | None, separator: str | None) -> None:
+    def __init__(
+        self, source: Source, labelled: bool | None, separator: str | None, to_fill: bool
+    ) -> None:
         self.source, self.separator = source, separator
         self.columns: list[str] = []
         self.columns_read: dict[str, list[str]] = {role: [] for role in ChosenColumns._fields}
         self.lists_labels = False
         self.remarks: list[str] = []
-        self._labelled = labelled
+        self._labelled, self._to_fill = labelled, to_fill
         self._count = 0
         self._stream = self._read()
 
@@ -107,7 +109,7 @@ class Documents(Iterator[Document]):
                     labels or (),
                     "" if title is None else cell_text(cells[title], "title"),
                     (id is not None and cell_text(cells[id], "id").strip()) or str(self._count),
-                    labels == (),
+                    labels == () and not self._to_fill,
                     dict(zip(names, map(plain_value, cells), strict=False)) if keep else None,
                 )
             except ReadError as error:
@@ -183,6 +185,7 @@ def read_documents(
     id_column: str | None = None,
     keep_columns: bool = False,
     label_separator: str | None = None,
+    to_fill: bool = False,
     format: str | None = None,
     plain: str = "text",
     encoding: str = "utf-8-sig",
@@ -211,6 +214,8 @@ def read_documents(
     label_separator : str, optional
         What stands between several labels in one cell. With it, an empty cell says that no label
         applies. "" keeps every cell whole.
+    to_fill : bool, default=False
+        Rows without labels are there to be filled, so none of them says that no label applies.
     format : str, optional
         One of `FORMATS`; by default the suffix and the content say.
     plain : {"text", "lines"}, default="text"
@@ -236,4 +241,4 @@ def read_documents(
     file = None if path == "-" else Path(path)
     chosen = ChosenColumns(text_column or None, label_column, title_column, id_column)
     source = Source(file, chosen, format, plain, encoding, delimiter, sheet, keep_columns)
-    return Documents(source, labelled, label_separator)
+    return Documents(source, labelled, label_separator, to_fill)

@@ -10,17 +10,18 @@ from .documents import Document, Documents
 from .wording import counted, listing
 
 WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))\.00?")  # 1.0 is 1, but 1.10, 1.000 and 007 are names
-FORMULA_GUARD = re.compile(r"^'(?=[=+@-])")  # the apostrophe that keeps a CSV cell from running
+# The apostrophe that keeps a CSV cell from running as a formula, and a full stop after a word.
+STRAY_MARKS = re.compile(r"^'(?=[=+@-])|(?<=[^\W\d])\.$")
 SURE_SEPARATOR = "|"  # semkern's own
 LIKELY_SEPARATORS = ";,\n"
 
 
 def label_key(label: str) -> str:
     """Reduce a label to what a reader sees, whatever its letter case, spacing or Unicode form."""
-    visible = " ".join(INVISIBLE.sub("", FORMULA_GUARD.sub("", label)).split())
-    if whole := WHOLE_FLOAT.fullmatch(visible):
-        return whole[1]
-    return unicodedata.normalize("NFD", unicodedata.normalize("NFD", visible).casefold())
+    visible = " ".join(INVISIBLE.sub("", STRAY_MARKS.sub("", label)).split())
+    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", visible).casefold())
+    whole = WHOLE_FLOAT.fullmatch(folded)
+    return whole[1] if whole else folded.replace("’", "'")
 
 
 class Spellings:

@@ -176,6 +176,7 @@ def test_json_values_stay_as_typed_in_any_key_order(read):
 
 
 def test_empty_texts_keep_their_place(read):
+    assert texts(read("a.csv", "# Exported today\ntext\na\n\nb\n")) == ["a", "", "b"]
     assert texts(read("a.csv", "id,text\n1,a\n2,\n,\n3,b\n")) == ["a", "", "b"]
     assert texts(read("a.csv", "text\n\na, b; c\n\nd\n\n")) == ["", "a, b; c", "", "d"]
     assert texts(read("a.xlsx", saved(workbook(s=[["text"], ["a"], [], ["b"]])))) == ["a", "", "b"]

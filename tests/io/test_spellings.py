@@ -24,6 +24,7 @@ def stream(tmp_path):
         ("food", ["Food", "FOOD", "food\u200b", "\ufefffo\u00adod"]),
         ("Cafe\u0301", ["Caf\u00e9", "CAF\u00c9"]),
         ("top up", ["top\u00a0up", "Top  up"]),
+        ("kid's menu", ["kid’s menu", "Kid's menu.", "ｋｉｄ's menu"]),
         ("1", ["1.0", "1.00"]),
         ("-1.0", ["-1"]),
         ("+ve", ["'+ve"]),

@@ -52,14 +52,15 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> Header
     widths = [count_filled(row) for row in rows]
     if not any(widths):
         return HeaderMatch(0, 0, 0)
-    # What is above the header gets skipped, so it has to look like a title: narrower than the
-    # header or set off by a blank row. A label such as "review" can pass for a column name, so a
-    # lone name counts only below single cells.
+    # What is above the header gets skipped, so it has to look like a title: a "# " comment,
+    # narrower than the header, or set off by a blank row. A label such as "review" can pass for a
+    # column name, so a lone name counts only below single cells.
     known = []
     for i, row in enumerate(rows):
         keys = {column_key(cell) for cell in row if len(cell) < LONGEST_NAME}
         count = len(keys.intersection(names))
-        widest_above = max(widths[:i], default=0)
+        above = zip(rows[:i], widths, strict=False)
+        widest_above = max((n for cells, n in above if n and cells[0][:2] != "# "), default=0)
         is_set_off = widths[i] > widest_above or not widths[i - 1]
         known.append(count if is_set_off and (count > 1 or widest_above <= 1) else 0)
     if any(known):
