@@ -104,7 +104,7 @@ class KernelSettings:
             stop_words=self.stop_weight() > 0,
             parts=self.kernel == "blend" or KERNELS[self.kernel].counts_parts,
             pairs=PAIRS if any(KERNELS[name].counts_pairs for name in self.shares()) else 0,
-        )
+        ).dropping(self.dropped_words())
 
 
 def picked(parameters: Mapping[str, Any], wanted: type) -> dict[str, Any]:

@@ -89,7 +89,7 @@ def space(estimator: Old) -> Old:
             entries=vocabulary.terms.entries,
             idf=vocabulary.idf,
             stop_weight=vocabulary.stop_weight,
-            dropped=vocabulary.dropped,
+            muted=vocabulary.dropped,
         ),
         kernels=part(
             weights={name: blend.weights[name] for name in names},

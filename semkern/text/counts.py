@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
@@ -93,6 +93,7 @@ class TermCounter:
     stop_words: bool = False
     parts: bool = False
     pairs: int = 0
+    dropped: Strings = field(default_factory=Strings)
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
@@ -105,17 +106,25 @@ class TermCounter:
             state.value("stop_words", bool),
             state.value("parts", bool),
             state.value("pairs", int),
+            state.strings("dropped") if "dropped" in state else Strings(),
         )
+
+    def dropping(self, words: Iterable[str]) -> TermCounter:
+        """A counter that reads texts as if these words, in any inflection, were not in them."""
+        dropped = Strings()
+        dropped.add(self.spellings(words))
+        return replace(self, dropped=dropped)
 
     def count_block(self, texts: list[str]) -> Counts:
         if self.analyzer is None:
             indptr, columns, counts, names, entries = self.words.scanner.count(
-                texts, self.stop_words, self.parts, self.pairs
+                texts, self.stop_words, self.parts, self.pairs, self.dropped
             )
             return Counts(indptr, columns, counts, Terms(names, entries))
-        tallies, paired = [], set()
+        tallies, paired, dropped = [], set(), set(self.dropped.take())
         for text in texts:
             tokens = as_strings(self.analyzer(text), "the analyzer's result")
+            tokens = [token for token in tokens if token not in dropped]
             pairs = [f"{a} + {b}" for a, b in pairwise(["^", *tokens[: self.pairs]])]
             tallies.append(Counter(tokens + pairs))
             paired.update(pairs)

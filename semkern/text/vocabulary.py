@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,13 +61,16 @@ def smooth_idf(frequency: np.ndarray, texts: int) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """The training terms. `idf` has one more value, for a term that no training text had."""
+    """The training terms. `idf` has one more value, for a term that no training text had.
+
+    Only a model of format 1 has `muted` terms: its list of stop words, counted but given no weight.
+    """
 
     counter: TermCounter
     terms: Terms
     idf: np.ndarray
     stop_weight: float
-    dropped: Strings
+    muted: Strings = field(default_factory=Strings)
 
     @classmethod
     def fit(
@@ -77,7 +79,6 @@ class Vocabulary:
         counts: Counts,
         labelled: int,
         stop_weight: float,
-        dropped: Iterable[str],
     ) -> Vocabulary:
         """The idf is of the first `labelled` texts: more would mute common, telling words."""
         entries = counts.terms.entries
@@ -85,9 +86,7 @@ class Vocabulary:
             counts.columns[: counts.indptr[labelled]], minlength=len(entries) + 1
         )
         idf = smooth_idf(frequency, labelled)
-        names = Strings()
-        names.add(counter.spellings(dropped))
-        vocabulary = cls(counter, counts.terms, idf, stop_weight, names)
+        vocabulary = cls(counter, counts.terms, idf, stop_weight)
         words = np.bincount(counts.columns, counts.counts, len(entries)) * (entries != PAIR)
         if not words.any():
             raise ValueError("the texts hold no terms: they are empty, or have only stop words")
@@ -101,7 +100,7 @@ class Vocabulary:
             "entries": self.terms.entries,
             "idf": self.idf,
             "stop_weight": self.stop_weight,
-            "dropped": self.dropped,
+            "muted": self.muted,
         }
 
     @classmethod
@@ -112,7 +111,7 @@ class Vocabulary:
             Terms(names, state.indices("entries", len(counter.words.lemma), len(names))),
             state.array("idf", np.float64, (len(names) + 1,)),
             state.value("stop_weight", int | float),
-            state.strings("dropped"),
+            state.strings("muted"),
         )
 
     def weigh(self, counts: Counts) -> Batch:
@@ -121,8 +120,8 @@ class Vocabulary:
         known = self.terms.names.find(terms.names)
         is_stop = look_up(self.counter.words.flags, terms.entries, 0) & STOP > 0
         idf = self.idf[known] * np.where(is_stop, self.stop_weight, 1)
-        if len(self.dropped):
-            idf[self.dropped.find(terms.names) >= 0] = 0
+        if len(self.muted):
+            idf[self.muted.find(terms.names) >= 0] = 0
         tf = Rows(counts.indptr, counts.columns, 1 + np.log(counts.counts), len(known))
         return Batch(tf, idf, terms, known, ~is_stop & (terms.entries != PAIR))
 
