@@ -1,7 +1,7 @@
 """Sparse rows: checking them, renaming their columns, and multiplying them by dense matrices."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
 import numpy as np
@@ -45,6 +45,9 @@ cdef class Rows:
         self.indptr, self.indices, self.data, self.columns = indptr, indices, data, columns
         self.n = len(indptr) - 1
         self.scale = np.ones(self.n)
+
+    def __reduce__(self):
+        return Rows, (*map(np.asarray, (self.indptr, self.indices, self.data)), self.columns)
 
     def is_finite(self):
         cdef int64_t e
@@ -129,15 +132,15 @@ cdef class Rows:
     def multiply(self, matrix):
         """These rows, with their factors, times a matrix, as a dense float64 array.
 
-        The matrix is float64, float32, or uint8 with two values from -8 to 7 in a byte, offset by
-        8: the low halves are the left half of a row.
+        The matrix is float64, float32, int8, or uint8 with two values from -8 to 7 in a byte,
+        offset by 8: the low halves are the left half of a row.
         """
         matrix = np.ascontiguousarray(matrix)
-        if matrix.dtype not in (np.float64, np.float32, np.uint8) or matrix.ndim != 2 or (
+        if matrix.dtype not in (np.float64, np.float32, np.int8, np.uint8) or matrix.ndim != 2 or (
             len(matrix) != self.columns
         ):
             raise ValueError(f"cannot multiply {self.columns} columns by a {matrix.shape} matrix")
-        product = np.zeros((self.n, matrix.shape[1] * (2 if matrix.itemsize == 1 else 1)))
+        product = np.zeros((self.n, matrix.shape[1] * (2 if matrix.dtype == np.uint8 else 1)))
         if not (product.size and self.data.shape[0]):
             return product
         cdef const uint8_t[:, ::1] source = matrix.view(np.uint8)
@@ -182,6 +185,9 @@ cdef inline void multiply "semkern_multiply"(void* pointer) noexcept nogil:
             elif job.item_bytes == 4:
                 for k in range(job.width):
                     out[k] += x * (<const float*>row)[k]
+            elif job.row_bytes == job.width:
+                for k in range(job.width):
+                    out[k] += x * (<const int8_t*>row)[k]
             else:
                 for k in range(half):
                     out[k] += x * (<int32_t>(row[k] & 15) - 8)

@@ -18,6 +18,7 @@ def test_products_agree_with_scipy(width, instruction_set):
     assert_allclose(
         rows.multiply(packed), X @ (np.hstack([packed % 16, packed // 16]) - 8.0), atol=1e-12
     )
+    assert_allclose(rows.multiply(packed.view(np.int8)), X @ packed.view(np.int8), atol=1e-12)
     sparse = sp.csr_array(single * (single > 0))
     product = rows.multiply_sparse(sparse.indptr, sparse.indices, sparse.data, width)
     assert_allclose(product, (X @ sparse).toarray(), atol=1e-12)

@@ -1,0 +1,136 @@
+"""A linear model on a blend's features, from raw texts to class scores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..core._rows import Rows
+from ..core.blocks import slices
+from ..core.state import State, fields_of
+from ..text._scan import PAIR
+from ..text.vocabulary import Batch
+from .space import FeatureSpace
+
+LARGEST_BYTE = 127
+ROUNDED_CELLS = 2**18  # at a time, which stay in the cache
+
+
+class Assessment(NamedTuple):
+    """A row for each text."""
+
+    scores: np.ndarray
+    probed: np.ndarray  # the dense features times the model's `probes`
+    recognised: np.ndarray  # the share of the words' tf-idf that training or a table knows
+
+
+@dataclass(frozen=True, eq=False)
+class LinearModel:
+    """Weights with a row for each feature of `space`, and a column for each score.
+
+    Sparse feature i has the weights `scales[i] * sparse[i]`, which are one byte each. A model of
+    format 1 keeps its float64 weights instead, and with them its results. `probes` are more columns
+    on the dense features alone, which only `assess` works out.
+    """
+
+    space: FeatureSpace
+    sparse: np.ndarray
+    scales: np.ndarray
+    dense: np.ndarray
+    intercepts: np.ndarray
+    probes: np.ndarray
+
+    @classmethod
+    def compact(
+        cls,
+        space: FeatureSpace,
+        weights: np.ndarray,
+        intercepts: np.ndarray,
+        probes: np.ndarray | None = None,
+    ) -> LinearModel:
+        """From (features, columns) weights that went through `Blend.fold`."""
+        sparse, dense = np.split(weights, [space.blend.sparse_width])
+        probes = dense[:, :0] if probes is None else probes
+        return cls(
+            space,
+            *as_bytes(sparse),
+            dense.astype(np.float32),
+            intercepts.astype(np.float64),
+            probes.astype(np.float32),
+        )
+
+    @classmethod
+    def exact(cls, space: FeatureSpace, weights: np.ndarray, intercepts: np.ndarray) -> LinearModel:
+        """The same, with float64 weights kept as they are."""
+        sparse, dense = np.split(weights, [space.blend.sparse_width])
+        scales, probes = np.ones(len(sparse), np.float32), np.empty((len(dense), 0), np.float32)
+        return cls(space, sparse, scales, dense, intercepts, probes)
+
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> LinearModel:
+        space = FeatureSpace.from_state(state.part("space"))
+        intercepts = state.array("intercepts", np.float64)
+        state.require(len(intercepts), "intercepts", "is empty")
+        n_sparse = space.blend.sparse_width
+        n_dense = space.blend.width - n_sparse
+        is_exact = state.value("sparse", np.ndarray).dtype == np.float64
+        return cls(
+            space,
+            state.array("sparse", np.float64 if is_exact else np.int8, (n_sparse, len(intercepts))),
+            state.array("scales", np.float32, (n_sparse,)),
+            state.array("dense", np.floating, (n_dense, len(intercepts))),
+            intercepts,
+            state.array("probes", np.float32, (n_dense, None)),
+        )
+
+    def coef(self, columns: Any = slice(None)) -> np.ndarray:
+        """The weights that the scores come from, in float64: all columns, or a list of some."""
+        sparse = np.multiply(self.sparse[:, columns], self.scales[:, None], dtype=np.float64)
+        return np.vstack([sparse, self.dense[:, columns]])
+
+    def scores(self, texts: list[str], n_jobs: int | None = 1) -> np.ndarray:
+        """(texts, columns), for texts that `as_texts` has checked."""
+        return self.assess(texts, n_jobs).scores
+
+    def assess(self, texts: list[str], n_jobs: int | None = 1) -> Assessment:
+        """The scores, and what tells how far to trust them."""
+        blocks = self.space.map_batches(self.assess_batch, texts, n_jobs)
+        return Assessment(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def assess_batch(self, batch: Batch) -> Assessment:
+        """`assess` in plain NumPy, for texts that are counted already."""
+        scores = np.zeros((batch.tf.n, len(self.intercepts)))
+        probed = np.zeros((batch.tf.n, self.probes.shape[1]))
+        for piece in self.space.blend.pieces(batch):
+            scale = piece.scale[:, None]
+            if isinstance(piece.features, Rows):
+                own = np.arange(piece.width, dtype=np.int32)
+                factors = self.scales[piece.columns].astype(np.float64)
+                scaled = piece.features.select(own, factors, piece.width)[0]
+                scores += scaled.multiply(self.sparse[piece.columns]) * scale
+            else:
+                start = piece.columns.start - len(self.sparse)
+                scores += piece.features @ self.dense[start : start + piece.width] * scale
+                probed += piece.features @ self.probes[start : start + piece.width] * scale
+        return Assessment(self.intercepts + scores, probed, self.recognised_share(batch))
+
+    def recognised_share(self, batch: Batch) -> np.ndarray:
+        is_recognised = (batch.known >= 0) | (batch.terms.entries >= 0)
+        idf = batch.idf * (batch.terms.entries != PAIR)
+        part, whole = batch.tf.multiply(np.column_stack([idf * is_recognised, idf])).T
+        return part / np.where(whole > 0, whole, 1)
+
+
+def as_bytes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """int8 values and a scale for each row, whose product is within 0.4% of the row's largest."""
+    values, scales = np.empty(weights.shape, np.int8), np.empty(len(weights), np.float32)
+    for rows in slices(len(weights), ROUNDED_CELLS // weights.shape[1] + 1):
+        scales[rows] = np.abs(weights[rows]).max(axis=1) / LARGEST_BYTE
+        steps = np.maximum(scales[rows, None], np.finfo(np.float32).tiny)
+        values[rows] = np.rint(weights[rows] / steps)
+    return values, scales
