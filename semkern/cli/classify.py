@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -78,7 +79,7 @@ def train(data: str, output: Path, **options: Any) -> None:
         texts_of(documents), y, unlabeled=unlabeled_texts(rows, options)
     )
     if names is not None:
-        model.classes_ = names
+        model.model_ = replace(model.model_, classes_=names)
     model.set_params(n_jobs=None).save(output)
     counts = Counter(label for document in documents for label in document.labels)
     show(({"label": label, "texts": counts[label]} for label in sorted(counts)), (), options)
