@@ -1,18 +1,29 @@
 """semkern gram."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
 from ..io.documents import Document
 from ..io.outputs import FileKind, is_device, writing
 from . import options as shared
-from .options import SOURCE, TARGET
+from .options import SOURCE, TARGET, Options
 from .sources import documents_in, read_whole, texts_of
 from .streaming import cluster_client
 from .targets import hold_results, show
+
+MEMORY_SHARE = 0.25  # a matrix that takes less is computed whole, where symmetry halves the work
+
+
+class MatrixJob(NamedTuple):
+    """A file to write, with a row for each document."""
+
+    path: Path
+    documents: list[Document]
+    shape: tuple[int, int]
 
 
 @click.command()
@@ -36,40 +47,28 @@ def gram(
 
     LIBSVM needs numbers for labels; the result lists which label got which.
     """
-    from ..io.matrices import check_libsvm_room, check_npy_room
-
     if (test is None) != (test_output is None):
         raise click.UsageError("--test and --test-output go together")
-    paths = [output, test_output] if test_output else [output]
-    hold_results([data, test], options, *((path, kind_of(path)) for path in paths))
-    streams = [documents_in(data, options, labelled=not is_npy(output))]
+    paths, streams = [output], [documents_in(data, options, labelled=not is_npy(output))]
     if test and test_output:
+        paths.append(test_output)
         streams.append(documents_in(test, options, labelled=False if is_npy(test_output) else None))
+    hold_results([data, test], options, *((path, file_kind(path)) for path in paths))
     files = read_whole(*streams)
-    training, matrices = files[0], list(zip(paths, files, strict=True))
-    if not is_npy(output) and (blank := next((d for d in training if not d.labels), None)):
-        raise ValueError(f"LIBSVM needs every label, and row {blank.id} has none: write .npy")
-    for path, documents in matrices:
-        check_room = check_npy_room if is_npy(path) else check_libsvm_room
-        check_room(path, (len(documents), len(training)))
-    numbers = numbers_for(
-        [d for path, documents in matrices if not is_npy(path) for d in documents]
-    )
-    if options["plot"] and len(training) < 2:
+    jobs = [
+        MatrixJob(path, documents, (len(documents), len(files[0])))
+        for path, documents in zip(paths, files, strict=True)
+    ]
+    check_jobs(jobs)
+    if options["plot"] and len(files[0]) < 2:
         raise ValueError("the plot needs two texts")
-
-    from ..estimators.transformers import SemanticKernel
-
-    texts = texts_of(training)
-    kernel = SemanticKernel(**shared.kernel_settings(options), degree=options["degree"]).fit(texts)
-    with cluster_client(options) as client, ExitStack() as both_or_neither:
-        for path, documents in matrices:
-            part = both_or_neither.enter_context(writing(path, kind_of(path), sync=False))
-            write_matrix(kernel, documents, training, numbers, part, client)
+    numbers = numbers_for(jobs)
+    write_matrices(jobs, numbers, options)
     show(({"label": label, "number": number} for label, number in numbers.items()), (), options)
     if options["plot"]:
         from .. import plots
 
+        texts = texts_of(files[0])
         figure = plots.plot_documents(*texts[:2], **shared.pick(options, "width", "decay"))
         plots.save(figure, options["plot"])
 
@@ -78,44 +77,68 @@ def is_npy(path: Path) -> bool:
     return path.suffix.lower() == ".npy"
 
 
-def kind_of(path: Path) -> FileKind:
+def file_kind(path: Path) -> FileKind:
     from ..io.matrices import LIBSVM_FILE, NPY_FILE
 
     return NPY_FILE if is_npy(path) else LIBSVM_FILE
 
 
-def numbers_for(documents: list[Document]) -> dict[str, int]:
+def check_jobs(jobs: list[MatrixJob]) -> None:
+    """Refuse, before any fitting, what the disk or LIBSVM's format cannot hold."""
+    from ..io.matrices import check_libsvm_room, check_npy_room
+
+    for job in jobs:
+        if is_npy(job.path):
+            check_npy_room(job.path, job.shape)
+            continue
+        check_libsvm_room(job.path, job.shape)
+        for document in job.documents:
+            if len(document.labels) > 1 or (not document.labels and job is jobs[0]):
+                raise ValueError(
+                    f"LIBSVM takes one label a text, and row {document.id} has "
+                    f"{'several' if document.labels else 'none'}: write .npy"
+                )
+
+
+def numbers_for(jobs: list[MatrixJob]) -> dict[str, int]:
     from ..io.matrices import label_numbers
 
-    if several := next((d for d in documents if len(d.labels) > 1), None):
-        raise ValueError(
-            f"LIBSVM takes one label a text, and row {several.id} has several: write .npy"
-        )
+    documents = (document for job in jobs if not is_npy(job.path) for document in job.documents)
     return label_numbers(label for document in documents for label in document.labels)
 
 
-def write_matrix(
-    kernel: Any,
-    documents: list[Document],
-    training: list[Document],
-    numbers: dict[str, int],
-    path: Path,
-    client: Any,
-) -> None:
+def write_matrices(jobs: list[MatrixJob], numbers: dict[str, int], options: Options) -> None:
+    """Fit the kernel to the first job's documents, and write all the files or none."""
     from ..cluster import fill_npy, run_tasks
     from ..core.arrays import memory_size
-    from ..io.matrices import row_blocks, write_libsvm, write_npy
+    from ..estimators.transformers import SemanticKernel
+    from ..io.matrices import row_blocks
 
-    texts, shape = texts_of(documents), (len(documents), len(training))
-    if client is not None and is_npy(path) and not is_device(path):
-        fill_npy(client, kernel.transform, texts, path, shape, "float64", progress=None)
-        return
-    if client is None and documents is training and 8 * len(texts) ** 2 < memory_size() / 4:
-        blocks = iter([kernel._gram(kernel.model_.embedding)])  # whole, symmetry saves half the work
+    kernel = SemanticKernel(**shared.kernel_settings(options), degree=options["degree"])
+    with cluster_client(options) as client, ExitStack() as parts:
+        for job in jobs:
+            part = parts.enter_context(writing(job.path, file_kind(job.path), sync=False))
+            texts, is_training = texts_of(job.documents), job is jobs[0]
+            if (
+                is_training
+                and client is None
+                and 8 * len(texts) ** 2 < MEMORY_SHARE * memory_size()
+            ):
+                write_blocks([kernel.fit_transform(texts)], job, numbers, part)
+                continue
+            if is_training:
+                kernel.fit(texts)
+            if client is not None and is_npy(part) and not is_device(part):
+                fill_npy(client, kernel.transform, texts, part, job.shape, float, progress=None)
+            else:
+                tasks = [texts[rows] for rows in row_blocks(job.shape)]
+                write_blocks(run_tasks(client, kernel.transform, tasks, None), job, numbers, part)
+
+
+def write_blocks(blocks: Iterable[Any], job: MatrixJob, numbers: dict[str, int], to: Path) -> None:
+    from ..io.matrices import write_libsvm, write_npy
+
+    if is_npy(job.path):
+        write_npy(blocks, job.shape, to)
     else:
-        tasks = [texts[rows] for rows in row_blocks(shape)]
-        blocks = run_tasks(client, kernel.transform, tasks, progress=None)
-    if is_npy(path):
-        write_npy(blocks, shape, path)
-    else:
-        write_libsvm(blocks, [numbers[d.labels[0]] if d.labels else 0 for d in documents], path)
+        write_libsvm(blocks, [numbers[d.labels[0]] if d.labels else 0 for d in job.documents], to)

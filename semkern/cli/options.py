@@ -15,7 +15,6 @@ Options = dict[str, Any]
 SOURCE = click.Path(exists=True, allow_dash=True)
 FILE = click.Path(exists=True, dir_okay=False)
 TARGET = click.Path(dir_okay=False, path_type=Path)
-KERNELS = ("blend", "l2", "linear", "path", "hypernym", "domains", "graph", "gvsm", "lsi")
 READING = (
     "text_column",
     "label_column",
@@ -26,6 +25,19 @@ READING = (
     "delimiter",
     "sheet",
 )
+
+
+class KernelName(click.Choice):
+    """The kernels that need no option. They are looked up late, as their table imports NumPy."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> tuple[str, ...]:  # type: ignore[override]
+        from ..kernels import JOINS_WITH_OPTION, KERNELS
+
+        return ("blend", *(name for name in KERNELS if name not in JOINS_WITH_OPTION))
 
 
 def group(*options: Callable[..., Any]) -> Callable[..., Any]:
@@ -57,9 +69,12 @@ results = group(
     click.option("-o", "--output", type=TARGET, help="Write the results to .csv, .xlsx or .jsonl."),
     formatting,
 )
+keeping = click.option(
+    "--keep-columns", is_flag=True, help="Put all the input's columns before the results."
+)
 kernel_choice = group(
-    click.option("--kernel", type=click.Choice(KERNELS), default="blend", show_default=True),
-    click.option("--width", default=4.0, show_default=True, help="Of the l2 kernel."),
+    click.option("--kernel", type=KernelName(), default="blend", show_default=True),
+    click.option("--width", type=float, help="Of the l2 kernel.  [default: 4]"),
     click.option("--decay", type=float, help="Of the l2 kernel.  [default: the width]"),
 )
 jobs = click.option("-j", "--jobs", "n_jobs", type=int, help="Cores to use.  [default: all]")
