@@ -58,43 +58,34 @@ def classes_of(options: Options) -> dict[str, list[str]] | None:
     return classes if options["classes"] or options["named"] else None
 
 
-def labeller_of(options: Options, needs_fit: bool = False) -> Any:
-    from ..domains.labeller import Labeller
+def categorizer_of(options: Options) -> Any:
+    from ..domains.categorizer import Categorizer
 
     classes, settings = classes_of(options), shared.pick(options, *SETTINGS)
     if options["model"]:
-        from ..estimators.base import load
+        from ..storage.models import read_model
 
         if classes or settings:
             raise click.UsageError("a saved --model has its own classes and method")
-        if not isinstance(labeller := load(options["model"]), Labeller):
-            raise ValueError(
-                f"{options['model']} holds a {type(labeller).__name__}, not a DomainCategorizer"
-            )
-    elif needs_fit:
-        from ..estimators.categorizer import DomainCategorizer
-
-        labeller = DomainCategorizer(classes, **settings)
+        kind, categorizer, _ = read_model(options["model"])
+        if kind != "categorizer":
+            raise ValueError(f"{options['model']} holds a {kind}, not a DomainCategorizer")
     else:
-        labeller = Labeller(classes, **settings)
-    vars(labeller).update(shared.pick(options, "threshold", "top_k"))
-    vars(labeller)["scorer_"] = (
-        labeller.scorer()
-    )  # so that a table is read once, and errors come first
-    return labeller
+        categorizer = Categorizer.build(classes, **settings)
+    return categorizer.with_settings(**shared.pick(options, "threshold", "top_k"))
 
 
-def rankings(labeller: Any, explain: bool, documents: list[Document]) -> list[Row]:
-    weights = labeller.transform([d.text for d in documents], [d.title for d in documents])
+def rankings(categorizer: Any, explain: bool, documents: list[Document]) -> list[Row]:
+    weights = categorizer.transform([d.text for d in documents], [d.title for d in documents])
     rows: list[Row] = []
-    for document, ranking in zip(documents, labeller.rank(weights, digits=4), strict=True):
+    for document, ranking in zip(documents, categorizer.rank(weights, digits=4), strict=True):
         row = {
             "id": document.id,
             "labels": [label for label, _ in ranking],
             "weights": [weight for _, weight in ranking],
         }
         if explain:
-            behind = labeller.explain(document.text, document.title, words=5)
+            behind = categorizer.explain(document.text, document.title, words=5)
             row["because"] = [
                 " ".join([f"{label}:", *(word for word, _ in words)])
                 for label, words in behind.items()
@@ -120,18 +111,19 @@ def categorize(data: tuple[str, ...], fit: bool, **options: Any) -> None:
     """Label texts or Wikipedia pages with WordNet Domains, or your classes, with no training."""
     inputs = [*(data or "-"), *shared.pick(options, "classes", "model", "table").values()]
     hold_results(inputs, options)
-    labeller, documents = labeller_of(options, fit), iter(Inputs(data, options))
+    categorizer, documents = categorizer_of(options), iter(Inputs(data, options))
     first = list(islice(documents, None if fit else 1 if options["plot"] else 0))
     if fit:
-        labeller.fit([d.text for d in first], titles=[d.title for d in first])
-    rows_for = partial(rankings, labeller, options["explain"])
+        categorizer = categorizer.fit([d.text for d in first], titles=[d.title for d in first])
+    rows_for = partial(rankings, categorizer, options["explain"])
     rows = stream(rows_for, chain(first, documents), not data or "-" in data, options)
     show(rows, (), options)
     if options["plot"] and first:
         from .. import plots
 
         plots.save(
-            plots.plot_domains(labeller.categorize(first[0].text, first[0].title)), options["plot"]
+            plots.plot_domains(categorizer.categorize(first[0].text, first[0].title)),
+            options["plot"],
         )
 
 
@@ -160,14 +152,15 @@ def collect(data: tuple[str, ...], output: Path, **options: Any) -> None:
     from ..collection.build import build_collection
 
     check_apart(output, [*data, *shared.pick(options, "classes", "model", "table").values()])
-    labeller = labeller_of(options)
-    labeller.multilabel |= options["multilabel"]
+    categorizer = categorizer_of(options)
+    if options["multilabel"]:
+        categorizer = categorizer.with_settings(multilabel=True)
     source: Any = [Path(path) for path in data]
     if "-" in data or shared.pick(options, "input_format", *shared.READING):
         source = chain.from_iterable(reported(documents_in(path, options)) for path in data)
     with cluster_client(options) as client:
         collection = build_collection(
-            source, output, categorizer=labeller, client=client,
+            source, output, categorizer=categorizer, client=client,
             **shared.pick(options, "threshold", "max_per_class", "negatives", "text", "n_jobs"),
         )  # fmt: skip
     kept = [{"label": label, "texts": n, "skipped": ""} for label, n in collection.counts.items()]

@@ -18,7 +18,7 @@ from typing import Any
 
 from .. import __version__
 from ..core.checks import check_count
-from ..domains.labeller import Labeller
+from ..domains.categorizer import Categorizer, as_categorizer
 from ..io.formats import SUFFIXES
 from ..io.outputs import replacing
 from ..io.wikipedia import is_dump
@@ -44,7 +44,7 @@ def build_collection(
     output: str | PathLike[str],
     *,
     classes: Any = None,
-    categorizer: Labeller | None = None,
+    categorizer: Any = None,
     threshold: float | None = None,
     max_per_class: int | None = None,
     negatives: bool = False,
@@ -81,12 +81,14 @@ def build_collection(
     format = format or ("jsonl" if output.suffix else "folders")
     if classes is not None and categorizer is not None:
         raise ValueError("give classes or a categorizer, not both")
-    labeller = categorizer or Labeller(classes)
+    categorizer = Categorizer.build(classes) if categorizer is None else as_categorizer(categorizer)
     if threshold is None:
-        threshold = labeller.threshold or (THRESHOLD if labeller.method != "paper" else 0.05)
+        threshold = categorizer.settings.threshold or (
+            THRESHOLD if categorizer.settings.method != "paper" else 0.05
+        )
     check_count("max_per_class", max_per_class, optional=True)
     recipe = Recipe.of(
-        labeller,
+        categorizer,
         threshold,
         max_per_class and int(max_per_class),
         NEGATIVE if negatives else None,

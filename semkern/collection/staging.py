@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import json
 import os
 import threading
@@ -10,14 +9,13 @@ import time
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.blocks import progress_bar, run_on, worker_count
-from ..domains.labeller import Labeller
-from ..domains.labels import freeze
+from ..domains.categorizer import Categorizer
 from ..io.documents import Document, read_documents
 from ..io.outputs import replacing
 from ..io.wikipedia import is_dump, read_dump
@@ -61,7 +59,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Recipe:
-    labeller: Labeller
+    categorizer: Categorizer
     labels: list[str]
     cap: int | None
     negative: str | None
@@ -69,48 +67,43 @@ class Recipe:
 
     @classmethod
     def of(
-        cls, labeller: Labeller, threshold: float, cap: int | None, negative: str | None, text: str
+        cls,
+        categorizer: Categorizer,
+        threshold: float,
+        cap: int | None,
+        negative: str | None,
+        text: str,
     ) -> Recipe:
         if text not in ("full", "lead"):
             raise ValueError(f'text must be "full" or "lead", not {text!r}')
-        labeller = copy.copy(labeller)
-        labeller.threshold, labeller.n_jobs = threshold, 1
-        labeller.top_k = labeller.top_k if labeller.multilabel else 1
-        if labeller.table is not None:
-            vars(labeller)["scorer_"] = labeller.scorer()  # so that the table is read only once
-        labels = [str(label) for label in labeller.classes_]
+        top_k = categorizer.settings.top_k if categorizer.settings.multilabel else 1
+        categorizer = categorizer.with_settings(threshold=threshold, top_k=top_k, n_jobs=1)
+        labels = [str(label) for label in categorizer.classes_]
         if negative in labels:
             raise ValueError(f"negatives are labelled {negative!r}, so no class can have that name")
-        return cls(labeller, [*labels, negative] if negative else labels, cap, negative, text)
+        return cls(categorizer, [*labels, negative] if negative else labels, cap, negative, text)
 
     def settings(self) -> dict[str, Any]:
-        labeller = self.labeller
-        chosen = {f.name: getattr(labeller, f.name) for f in fields(labeller) if f.name != "n_jobs"}
-        for name in ("classes", "seeds"):
-            listing = freeze(chosen[name], name)
-            chosen[name] = listing and {str(key): sorted(items) for key, items in listing}
-        table, adaptation = labeller.own_table(), vars(labeller).get("adaptation_")
-        return json.loads(json.dumps(chosen | {
-            "table": table and f"crc32:{zlib.crc32(repr(freeze(table, 'table')).encode()):08x}",
-            "parser": labeller.parser and "link-grammar",
-            "fitted": adaptation and f"crc32:{zlib.crc32(adaptation.model.tobytes()):08x}",
-            "max_per_class": self.cap,
-            "negatives": self.negative,
-            "text": self.text,
-        }, default=float))  # fmt: skip
+        own = {"max_per_class": self.cap, "negatives": self.negative, "text": self.text}
+        return self.categorizer.summary() | own
 
     def label(self, items: list[Item], full: set[str]) -> list[Outcome]:
         """The work that processes share. No text is cleaned for a class that is `full`."""
         leads = [readable(item, "lead") for item in items]
         titles = [item.title for item in items]
-        weights = self.labeller.transform([lead or "" for lead in leads], titles)
+        weights = self.categorizer.transform([lead or "" for lead in leads], titles)
         outcomes = []
         for item, lead, row, ranking in zip(
-            items, leads, weights, self.labeller.rank(weights, digits=6), strict=True
+            items, leads, weights, self.categorizer.rank(weights, digits=6), strict=True
         ):
             labels = [str(label) for label, _ in ranking]
             shares = [weight for _, weight in ranking]
-            if not labels and self.negative and lead and row.max() < self.labeller.threshold / 4:
+            if (
+                not labels
+                and self.negative
+                and lead
+                and row.max() < self.categorizer.settings.threshold / 4
+            ):
                 labels, shares = [self.negative], [round(1 - row.sum(), 6)]
             if lead is not None and not labels:
                 outcomes.append(Outcome([], reason="below threshold"))

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from ..estimators.transformers import SemanticVectorizer
-from ..learning.solver import both_sides, solve, surest
-from ..text.counts import with_title
+from ..core.state import State, fields_of
+from ..kernels.settings import KernelSettings
+from ..kernels.space import FeatureSpace
+from ..lexicon import bundled_lexicon
 
 ROUNDS = 4
 ADOPTED = 0.8  # of each label's texts
@@ -37,18 +39,31 @@ def mix(prior: np.ndarray, learned: np.ndarray, share: float) -> np.ndarray:
 class Adaptation:
     """A linear model on tf-idf, whose scores are mixed with the roots of the WordNet weights."""
 
-    vectorizer: SemanticVectorizer
-    model: np.ndarray  # the last row is the intercept
+    space: FeatureSpace
+    coef: np.ndarray
+    intercept: np.ndarray
     share: float
 
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
     @classmethod
-    def fit(cls, weights: np.ndarray, texts: list[str], titles: list[str]) -> Adaptation | None:
+    def from_state(cls, state: State, classes: int) -> Adaptation:
+        space = FeatureSpace.from_state(state.part("space"))
+        coef = state.array("coef", np.floating, (space.blend.width, classes))
+        intercept = state.array("intercept", np.floating, (classes,))
+        return cls(space, coef, intercept, state.value("share", float))
+
+    @classmethod
+    def fit(cls, weights: np.ndarray, texts: list[str]) -> Adaptation | None:
         """Centroids come first, as they forgive wrong labels; then an SVM sharpens them."""
+        from ..learning.solver import surest
+
         rows = np.flatnonzero(weights.any(axis=1))
         if len(rows) < LEAST_TEXTS or len(np.unique(weights[rows].argmax(axis=1))) < 2:
             return None
-        vectorizer = SemanticVectorizer("linear", n_jobs=1)
-        F = vectorizer.fit_transform(map(with_title, titles, texts))[rows]
+        space, batch = FeatureSpace.fit(bundled_lexicon(), KernelSettings("linear"), texts)
+        F = space.blend.embed(batch, rows).sparse
         scores = prior = roots(weights[rows])
         sizes = np.bincount(prior.argmax(axis=1))
         typical = np.median(sizes[sizes > 0])
@@ -64,14 +79,12 @@ class Adaptation:
             model += (
                 typical / (typical + SVM_HALFWAY) * (svm / spread(F @ svm[:-1] + svm[-1]) - model)
             )
-        return cls(vectorizer, spread(prior) * model, float(share))
+        model *= spread(prior)
+        return cls(space, model[:-1], model[-1], float(share))
 
-    def adapt(self, weights: np.ndarray, texts: list[str], titles: list[str]) -> np.ndarray:
+    def adapt(self, weights: np.ndarray, texts: list[str]) -> np.ndarray:
         """Each text's total weight, shared out anew. A text with no evidence keeps none."""
-        learned = (
-            self.vectorizer.transform(map(with_title, titles, texts)) @ self.model[:-1]
-            + self.model[-1]
-        )
+        learned = self.space.blend.scores(self.space.batch(texts), self.coef) + self.intercept
         shares = np.maximum(mix(roots(weights), learned, self.share), 0) ** 2
         return roots(shares) ** 2 * weights.sum(axis=1, keepdims=True)
 
@@ -90,6 +103,8 @@ def centroids(
 
 
 def support_vectors(F: sp.csr_array, guesses: np.ndarray, labels: int) -> np.ndarray:
+    from ..learning.solver import both_sides, solve
+
     model = np.zeros((F.shape[1] + 1, labels))
     model[-1] = -1
     solved = solve(F, guesses, np.ones(len(guesses)), SVM_PENALTY, "balanced")

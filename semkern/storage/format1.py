@@ -7,6 +7,7 @@ turns those into the entries of the current format.
 from __future__ import annotations
 
 import math
+import os
 import zipfile
 from collections.abc import Callable
 from typing import Any
@@ -124,7 +125,33 @@ def training_texts(old: Old) -> Old:
 
 
 def categorizer(old: Old) -> Old:
-    raise ValueError("categorizers cannot be migrated yet")
+    settings = {name: value for name, value in old.state().items() if not name.endswith("_")}
+    table_path = None
+    if isinstance(old.table, str | os.PathLike):  # only in a pickle, whose scorer holds the table
+        table_path, settings["table"] = os.fspath(old.table), None
+    return part(
+        settings=settings,
+        table_path=table_path,
+        scorer=scorer(old.scorer_),
+        adaptation=adaptation(old.adaptation_) if getattr(old, "adaptation_", None) else None,
+    )
+
+
+def scorer(old: Old) -> Old:
+    table = part(
+        words=old.counter.words,
+        cells=old.evidence,
+        terms=old.terms,
+        has_senses=old.has_senses,
+        extra=old.extra,
+    )
+    classes = [hashable(label) for label in old.labels]
+    return part(classes=classes, table=table, lift=getattr(old, "lift", None))
+
+
+def adaptation(old: Old) -> Old:
+    coef, intercept = old.model[:-1], old.model[-1]
+    return part(space=space(old.vectorizer), coef=coef, intercept=intercept, share=old.share)
 
 
 MIGRATIONS: dict[str, tuple[str, Callable[[Old], Old]]] = {

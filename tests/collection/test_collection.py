@@ -199,12 +199,12 @@ import os, signal, sys
 from semkern.text import counts as text
 from semkern import build_collection
 from semkern.collection import staging
-from semkern.domains.labeller import Labeller
+from semkern.domains.categorizer import Categorizer
 
 text.BLOCK_TEXTS, staging.CHECKPOINT_SECONDS = 7, 0
 dump, folder, suffix = sys.argv[1:]
 classes = {"health": ["medicine"], "food": ["food"]}
-Labeller(classes).scorer()
+Categorizer.build(classes)
 
 def build(name):
     output = f"{folder}/{name}/out{suffix}"

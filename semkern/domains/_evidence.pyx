@@ -1,0 +1,207 @@
+"""The default method's loop, from a text's terms to its classes' weights.
+
+The evidence is a CSR table, whose rows are sorted: the classes' columns come first, and then those
+of other topics. A text is a list of mentions, each a row and a weight, and it takes two passes over
+its rows. The first, which misses the caches, sums them into a profile. The second lets each mention
+hand its evidence out again in proportion to that profile, which mutes a term's other senses.
+"""
+
+cimport cython
+from libc.math cimport exp, pow
+from libc.stdint cimport int32_t, int64_t
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from ..core._keys cimport KeyTable, record_of
+from ..core._strings cimport Strings, reserve
+from ..text._scan cimport Bag, Scanner, Term, table_of_terms
+from ..text._split cimport Text, text_of
+
+import numpy as np
+
+cdef extern from "_dispatch.h" nogil:
+    void prefetch "semkern_prefetch"(const void*)
+
+cdef double REPEAT_POWER = 0.8  # a term's count is damped a little
+cdef double OPENING = 15  # the first terms count double, and the bonus falls by e over this many
+
+cdef enum:
+    TABULATED = 512  # counts and ranks below this are looked up; the bonus is nothing beyond it
+    AHEAD = 8  # mentions
+
+cdef double[TABULATED] repeats = [pow(count, REPEAT_POWER) for count in range(TABULATED)]
+cdef double[TABULATED] openings = [1 + exp(-rank / OPENING) for rank in range(TABULATED)]
+
+
+cdef inline double emphasis(int32_t count, int64_t rank) noexcept nogil:
+    """A term's weight, from its count and from how many distinct terms came before it."""
+    cdef double repeated = repeats[count] if count < TABULATED else pow(count, REPEAT_POWER)
+    return repeated * openings[min(rank, TABULATED - 1)]
+
+
+def emphases(const int64_t[::1] indptr, const int32_t[::1] counts):
+    """The `emphasis` of each count in the rows of `Scanner.count`."""
+    cdef double[::1] weights = np.empty(counts.shape[0])
+    cdef int64_t i, cell
+    for i in range(indptr.shape[0] - 1):
+        for cell in range(indptr[i], indptr[i + 1]):
+            weights[cell] = emphasis(counts[cell], cell - indptr[i])
+    return np.asarray(weights)
+
+
+@cython.final
+cdef class MentionList:
+    """One text's mentions. The buffers are reused from text to text."""
+
+    cdef int32_t* rows
+    cdef double* weights
+    cdef int64_t size, rows_capacity, weights_capacity
+
+    def __dealloc__(self):
+        free(self.rows)
+        free(self.weights)
+
+
+@cython.final
+cdef class Weigher:
+    """It never changes, so threads can share it. The arguments are `EvidenceScorer`'s, checked."""
+
+    cdef Scanner scanner
+    cdef const int32_t[::1] indptr
+    cdef const int32_t[::1] indices
+    cdef const float[::1] data
+    cdef const double[::1] lift
+    cdef KeyTable extra
+    cdef int32_t classes, first_extra
+
+    def __cinit__(self, Scanner scanner not None, cells, Strings extra not None, lift, classes):
+        self.scanner, self.lift, self.classes = scanner, lift, classes
+        self.indptr = cells.indptr.astype(np.int32, copy=False)
+        self.indices, self.data = cells.indices, cells.data
+        self.extra = table_of_terms(extra, np.full(len(extra), -1, np.int32))
+        self.first_extra = len(cells) - len(extra)
+
+    def weigh_texts(self, texts, titles, double title_weight):
+        """Texts by classes: the weights, in one pass from the texts' characters."""
+        cdef tuple held = (*titles, *texts)  # keeps them alive while the GIL is released
+        cdef int64_t i, n = len(texts)
+        if len(held) != 2 * n:
+            raise ValueError("each text needs a title")
+        cdef unsigned char[::1] memory = np.empty((2 * n + 1) * sizeof(Text), np.uint8)
+        cdef Text* passages = <Text*>&memory[0]
+        for i in range(2 * n):
+            passages[i] = text_of(held[i])
+        cdef Bag bag = Bag(self.scanner, False, False, 0)
+        cdef MentionList mentions = MentionList()
+        cdef double[::1] profile = np.empty(self.lift.shape[0])
+        weights = np.zeros((n, self.classes))
+        cdef double[:, ::1] out = weights
+        with nogil:
+            for i in range(n):
+                mentions.size = 0
+                if passages[i].length:
+                    self.read(bag, passages[i], title_weight, mentions)
+                self.read(bag, passages[n + i], 1, mentions)
+                self.weigh(mentions.rows, mentions.weights, mentions.size, &profile[0], &out[i, 0])
+        return weights
+
+    def weigh_mentions(self, rows, given):
+        """The same from ragged `rows` of the table. Also returns the weights after handing out."""
+        cdef const int64_t[::1] starts = rows.indptr
+        cdef const int32_t[::1] mentioned = np.append(rows.values, np.int32(0))  # never empty
+        cdef double[::1] handed = np.append(given, 0.0)
+        cdef double[::1] profile = np.empty(self.lift.shape[0])
+        weights = np.zeros((len(rows), self.classes))
+        cdef double[:, ::1] out = weights
+        cdef int64_t i, at
+        for i in range(len(rows)):
+            at = starts[i]
+            self.weigh(&mentioned[at], &handed[at], starts[i + 1] - at, &profile[0], &out[i, 0])
+        return weights, np.asarray(handed)[: len(given)]
+
+    cdef int read(self, Bag bag, Text text, double omega, MentionList mentions) except -1 nogil:
+        """Add the mentions of one passage."""
+        cdef int64_t rank
+        cdef int32_t row, extra
+        cdef Term* term
+        bag.fill(text)
+        reserve(&mentions.rows, &mentions.rows_capacity, mentions.size + bag.size, sizeof(int32_t))
+        reserve(
+            &mentions.weights, &mentions.weights_capacity, mentions.size + bag.size, sizeof(double)
+        )
+        for rank in range(bag.size):
+            term = bag.terms + rank
+            row = term.entry
+            if row < 0:
+                extra = record_of(self.extra, term.key).number
+                if extra < 0:
+                    continue
+                row = self.first_extra + extra
+            prefetch(&self.indptr[row])
+            mentions.rows[mentions.size] = row
+            mentions.weights[mentions.size] = omega * emphasis(term.count, rank)
+            mentions.size += 1
+        return 0
+
+    cdef void weigh(self, const int32_t* rows, double* weights, int64_t size, double* profile,
+                    double* out) noexcept nogil:
+        """Fill `out`, which starts as zeros. `weights` become those after handing out."""
+        cdef int64_t column
+        cdef double total = 0
+        self.sum_profile(rows, weights, size, profile)
+        self.hand_out(rows, weights, size, profile, out)
+        for column in range(self.classes):
+            out[column] *= profile[column] * self.lift[column]
+            total += out[column]
+        cdef double scale = self.coverage(profile) / total if total > 0 else 0
+        for column in range(self.classes):
+            out[column] *= scale
+
+    cdef void sum_profile(self, const int32_t* rows, const double* weights, int64_t size,
+                          double* profile) noexcept nogil:
+        cdef const int32_t* indptr = &self.indptr[0]
+        cdef const int32_t* indices = &self.indices[0]
+        cdef const float* data = &self.data[0]
+        cdef int64_t i, cell, column
+        cdef double weight
+        memset(profile, 0, self.lift.shape[0] * sizeof(double))
+        for i in range(size):
+            cell = indptr[rows[min(i + AHEAD, size - 1)]]
+            prefetch(indices + cell)
+            prefetch(data + cell)
+            weight = weights[i]
+            for cell in range(indptr[rows[i]], indptr[rows[i] + 1]):
+                profile[indices[cell]] += weight * data[cell]
+        for column in range(self.lift.shape[0]):
+            profile[column] *= self.lift[column]
+
+    cdef void hand_out(self, const int32_t* rows, double* weights, int64_t size,
+                       const double* profile, double* out) noexcept nogil:
+        """A mention keeps its total evidence for the classes, but divides it as evidence times
+        profile. The profile is a common factor, which is left to the caller."""
+        cdef const int32_t* indptr = &self.indptr[0]
+        cdef const int32_t* indices = &self.indices[0]
+        cdef const float* data = &self.data[0]
+        cdef int64_t i, cell, stop
+        cdef double mass, agreement, weight
+        for i in range(size):
+            mass = agreement = 0
+            stop = indptr[rows[i]]
+            while stop < indptr[rows[i] + 1] and indices[stop] < self.classes:
+                mass += data[stop]
+                agreement += data[stop] * profile[indices[stop]]
+                stop += 1
+            weights[i] = weight = weights[i] * mass / agreement if agreement > 0 else 0
+            for cell in range(indptr[rows[i]], stop):
+                out[indices[cell]] += weight * data[cell]
+
+    cdef double coverage(self, const double* profile) noexcept nogil:
+        """How far the text is about the classes, and not the other topics. Cubes let the peaks of
+        the profile decide, and not its many faint columns."""
+        cdef int64_t column
+        cdef double inside = 0, outside = 0
+        for column in range(self.classes):
+            inside += profile[column] * profile[column] * profile[column]
+        for column in range(self.classes, self.lift.shape[0]):
+            outside += profile[column] * profile[column] * profile[column]
+        return inside / (inside + outside) if inside > 0 else 0

@@ -1,0 +1,194 @@
+"""The plain state behind `DomainCategorizer`, which needs no scikit-learn."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..core.blocks import run_blocks
+from ..core.checks import as_texts
+from ..core.state import State, fields_of
+from ..lexicon import Lexicon, bundled_lexicon
+from ..text.counts import text_blocks, with_title
+from .adaptation import Adaptation
+from .classes import class_columns
+from .density import DensityScorer
+from .evidence import EvidenceScorer
+from .phrases import as_parser
+from .ranking import Ranking, best_columns
+from .settings import CategorizerSettings, Definition, Listing, check_settings, freeze, thaw
+from .table import domain_table, read_domain_file
+
+Scorer = EvidenceScorer | DensityScorer
+SCORERS: dict[str, type[Scorer]] = {"evidence": EvidenceScorer, "paper": DensityScorer}
+
+
+@lru_cache(maxsize=8)
+def make_scorer(lexicon: Lexicon, definition: Definition, table: Listing | None) -> Scorer:
+    domains = domain_table(lexicon, table)
+    columns = class_columns(lexicon.words, domains, definition)
+    return SCORERS[definition.method].build(lexicon, domains, columns, definition.is_parsed)
+
+
+@dataclass(frozen=True, eq=False)
+class Categorizer:
+    """It holds every table that it needs, and never changes: `fit` and `with_settings` give a new
+    one. `settings.table` is None or a dict, which was read from `table_path` if that is set.
+    """
+
+    settings: CategorizerSettings
+    table_path: str | None
+    scorer: Scorer
+    adaptation: Adaptation | None = None
+
+    @classmethod
+    def build(cls, classes: Any = None, **settings: Any) -> Categorizer:
+        """From `DomainCategorizer`'s parameters."""
+        return settled(CategorizerSettings(classes, **settings), None)
+
+    def with_settings(self, **changes: Any) -> Categorizer:
+        """What was learned is kept, unless the classes or the way to score them change."""
+        return settled(replace(self.settings, **changes), self)
+
+    def fit(
+        self, texts: Iterable[str], labels: Any = None, titles: Iterable[str] | None = None
+    ) -> Categorizer:
+        """A categorizer that has learned from these texts alone."""
+        bodies, heads = with_titles(texts, titles)
+        unfitted = replace(self, adaptation=None)
+        weights = unfitted.transform(bodies, heads)
+        adaptation = Adaptation.fit(weights, list(map(with_title, heads, bodies)))
+        return replace(unfitted, adaptation=adaptation)
+
+    def state(self) -> dict[str, Any]:
+        settings = fields_of(self.settings) | {
+            "table": thaw(freeze(self.settings.table, "table")),
+            "parser": self.settings.parser and "link-grammar",
+        }
+        return fields_of(self) | {"settings": settings}
+
+    @classmethod
+    def from_state(cls, state: State) -> Categorizer:
+        settings = CategorizerSettings(**state.value("settings", dict))
+        check_settings(settings)
+        scorer = SCORERS[settings.method].from_state(state.part("scorer"))
+        adaptation = None
+        if "adaptation" in state:
+            adaptation = Adaptation.from_state(state.part("adaptation"), len(scorer.classes))
+        return cls(settings, state.value("table_path", str | None), scorer, adaptation)
+
+    def summary(self) -> dict[str, Any]:
+        """All that decides the results, as JSON values, with checksums for what is large."""
+        settings, adaptation = self.state()["settings"], self.adaptation
+        del settings["n_jobs"]
+        for name in ("classes", "seeds"):
+            if listing := freeze(settings[name], name):
+                settings[name] = {str(key): sorted(items) for key, items in listing}
+        if settings["table"] is not None:
+            settings["table"] = checksum(repr(freeze(settings["table"], "table")).encode())
+        settings["fitted"] = None if adaptation is None else checksum(adaptation.coef.tobytes())
+        return json.loads(json.dumps(settings, default=float))
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.fromiter(self.scorer.classes, object)
+
+    def transform(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
+        """Texts by `classes_`: the weights, which are all 0 for a text with no evidence."""
+        pairs = zip(*with_titles(texts, titles), strict=True)
+        blocks = text_blocks(pairs, lambda pair: len(pair[0]))
+        return np.vstack(list(run_blocks(self.weigh_block, blocks, self.settings.n_jobs)))
+
+    def weigh_block(self, pairs: list[tuple[str, str]]) -> np.ndarray:
+        texts, titles = [text for text, _ in pairs], [title for _, title in pairs]
+        parser = as_parser(self.settings.parser)
+        weights = self.scorer.weights(texts, titles, self.settings.title_weight, parser)
+        if self.adaptation is None:
+            return weights
+        return self.adaptation.adapt(weights, list(map(with_title, titles, texts)))
+
+    def passing(self, weights: np.ndarray) -> np.ndarray:
+        return (weights > 0) & (weights >= self.settings.threshold)
+
+    def rank(self, weights: np.ndarray, digits: int | None = None) -> list[Ranking]:
+        """Each row of `transform` as (label, weight) pairs, cut at `top_k` and `threshold`."""
+        best = best_columns(weights, self.settings.top_k)
+        top = np.take_along_axis(weights, best, 1)
+        sizes = self.passing(top).sum(axis=1).tolist()
+        shown = (top if digits is None else top.round(digits)).tolist()
+        rows = zip(self.classes_[best].tolist(), shown, sizes, strict=True)
+        return [list(zip(labels[:n], values[:n], strict=True)) for labels, values, n in rows]
+
+    def categorize(self, text: str, title: str = "") -> Ranking:
+        if not isinstance(text, str):
+            raise ValueError(f"expected one text, not {type(text).__name__}; for many, use predict")
+        return self.rank(self.transform([text], [title]))[0]
+
+    def predict(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
+        weights = self.transform(texts, titles)
+        passing = self.passing(weights)
+        if not self.settings.multilabel:
+            best = np.where(passing.any(axis=1), weights.argmax(axis=1), -1)
+            return np.fromiter([*self.scorer.classes, None], object)[best]
+        chosen = np.zeros(weights.shape, np.int64)
+        np.put_along_axis(chosen, best_columns(weights, self.settings.top_k), 1, axis=1)
+        return chosen * passing
+
+    def explain(self, text: str, title: str = "", words: int | None = 10) -> dict[Any, Ranking]:
+        ranking, parser = self.categorize(text, title), as_parser(self.settings.parser)
+        parts = self.scorer.parts(text, title, self.settings.title_weight, parser)
+        found = {}
+        for label, weight in ranking:
+            column = self.scorer.classes.index(label)
+            credits = {term: part[column] for term, part in parts.items() if part[column] > 0}
+            best = sorted(credits, key=credits.__getitem__, reverse=True)[:words]
+            found[label] = [(t, float(weight * credits[t] / sum(credits.values()))) for t in best]
+        return found
+
+
+def settled(given: CategorizerSettings, earlier: Categorizer | None) -> Categorizer:
+    """The categorizer for these settings, with the tables of an `earlier` one if they still fit."""
+    check_settings(given)
+    as_parser(given.parser)  # a wrong or missing one fails now, and not in use
+    definition, table, path = Definition.of(given), given.table, None
+    if isinstance(table, str | os.PathLike):
+        path = os.fspath(table)
+        is_read = earlier is not None and earlier.table_path == path
+        table = earlier.settings.table if earlier and is_read else read_domain_file(path)
+    settings = replace(
+        given, classes=thaw(definition.classes), seeds=thaw(definition.seeds), table=table
+    )
+    if earlier is not None and Definition.of(earlier.settings) == definition:
+        earlier_table = earlier.settings.table
+        if table is earlier_table or freeze(table, "table") == freeze(earlier_table, "table"):
+            return replace(earlier, settings=settings)
+    scorer = make_scorer(bundled_lexicon(), definition, freeze(table, "table"))
+    return Categorizer(settings, path, scorer)
+
+
+def as_categorizer(model: Any) -> Categorizer:
+    """A `Categorizer` as it is, or the one behind a `DomainCategorizer`."""
+    if isinstance(model, Categorizer):
+        return model
+    if not isinstance(model, CategorizerSettings):
+        raise ValueError(f"expected a DomainCategorizer, not a {type(model).__name__}")
+    return settled(CategorizerSettings(**fields_of(model)), getattr(model, "model_", None))
+
+
+def with_titles(texts: Iterable[str], titles: Iterable[str] | None) -> tuple[list[str], list[str]]:
+    bodies = as_texts(texts)
+    heads = [""] * len(bodies) if titles is None else as_texts(titles, "titles")
+    if len(heads) != len(bodies):
+        raise ValueError(f"there are {len(bodies)} texts but {len(heads)} titles")
+    return bodies, heads
+
+
+def checksum(data: bytes) -> str:
+    return f"crc32:{zlib.crc32(data):08x}"

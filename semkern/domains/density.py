@@ -1,0 +1,87 @@
+"""The density function of Addis et al., section 2.2. Their phrase is a sentence, or the title."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy
+
+from ..core._strings import Strings
+from ..core.arrays import csr
+from ..core.ragged import Ragged
+from ..core.sparse import SparseTable, scale_rows
+from ..core.state import State, fields_of
+from ..lexicon import Lexicon
+from ..lexicon.matrices import sense_priors
+from .classes import ClassColumns
+from .mentions import Mentions, Passages, TermTable, by_part_of_speech
+from .phrases import sentences
+from .syntax import LinkGrammar
+from .table import DomainTable
+
+
+@dataclass(frozen=True, eq=False)
+class DensityScorer:
+    """A cell of `table` is the sum of W(s | t) over the term's senses that lie in the class."""
+
+    classes: list[Any]
+    table: TermTable
+
+    @classmethod
+    def build(
+        cls, lexicon: Lexicon, domains: DomainTable, columns: ClassColumns, is_parsed: bool
+    ) -> DensityScorer:
+        """W(s | t) = 1 / (senses + 1): the extra share is the sense that WordNet lacks, NO_WN_t."""
+        if seeds := [seed for own in columns.seeds for seed in own]:
+            raise ValueError(f'method="paper" takes domains only, and {seeds[0]!r} is not one')
+        senses = (sense_priors(lexicon) > 0).astype(np.float64)
+        if is_parsed:
+            senses = scipy.sparse.vstack([senses, by_part_of_speech(lexicon, senses)], "csr")
+        sizes = np.diff(senses.indptr)
+        members = columns.members[:, : len(columns.names)].astype(np.float32)
+        in_class = domains.synsets @ scipy.sparse.csr_array(members) > 0
+        cells = SparseTable.of(scale_rows(senses, 1 / (sizes + 1)) @ in_class)
+        table = TermTable(lexicon.words, cells, lexicon.term_count, sizes > 0, Strings())
+        return cls(columns.names, table)
+
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    def from_state(cls, state: State) -> DensityScorer:
+        classes = state.value("classes", list)
+        table = TermTable.from_state(state.part("table"), np.floating)
+        state.require(len(classes) == table.cells.columns, "table", "needs a column a class")
+        return cls(classes, table)
+
+    def mentions(
+        self, texts: list[str], titles: list[str], title_weight: float, parser: LinkGrammar | None
+    ) -> Mentions:
+        """A term weighs W(t | P) W(P | D), for each phrase P of the document D that has it."""
+        phrases = Passages.of(titles, [sentences(text) for text in texts], title_weight)
+        counts = self.table.count(phrases)
+        phrase_of = Ragged(counts.indptr, counts.counts).rows
+        sizes = np.bincount(phrase_of, counts.counts, len(phrases.texts))  # card(P)
+        omega = phrases.omega * (sizes > 0)
+        totals = np.bincount(phrases.owners, omega)[phrases.owners]
+        in_document = omega / np.where(totals > 0, totals, 1)
+        weights = counts.counts / sizes[phrase_of] * in_document[phrase_of]
+        return self.table.mentions(phrases, counts, weights, parser)
+
+    def weights(
+        self, texts: list[str], titles: list[str], title_weight: float, parser: LinkGrammar | None
+    ) -> np.ndarray:
+        """Texts by classes."""
+        rows, weights, *_ = self.mentions(texts, titles, title_weight, parser)
+        cells = self.table.cells
+        return (csr(weights, rows.values, rows.indptr, len(cells)) @ cells.matrix()).toarray()
+
+    def parts(
+        self, text: str, title: str, title_weight: float, parser: LinkGrammar | None
+    ) -> dict[str, np.ndarray]:
+        """Each term's part of one text's weights."""
+        mentions = self.mentions([text], [title], title_weight, parser)
+        sums = self.table.sums_by_term(mentions, mentions.weights)
+        return dict(zip(mentions.names.take(), sums, strict=True))
