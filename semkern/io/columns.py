@@ -49,8 +49,10 @@ class ChosenColumns(NamedTuple):
     def candidates(self, header: Sequence[str], role: str) -> list[int]:
         """Return the indices of the columns that have the best claim to a role."""
         name = getattr(self, role)
-        added = () if name else earlier_added_columns(header).values()
-        keys = {i: column_key(column) for i, column in enumerate(header) if i not in added}
+        keys = dict(enumerate(map(column_key, header)))
+        if not name and (added := earlier_added_columns(header)):  # their `review` is no text
+            first = min(added.values())
+            keys = {i: key for i, key in keys.items() if i < first or key not in ADDED_COLUMNS}
         tiers = ([i for i, key in keys.items() if key in tier] for tier in self.keys_for(role))
         found: list[int] = next(filter(None, tiers), [])
         return [i for i in found if header[i] == name] or found

@@ -50,15 +50,17 @@ class Source:
     def _class_folders(self, folder: Path) -> NumberedRows:
         self.found_format = "folder"
         yield 0, Header(("id", "text", "label"))
-        for self.file in folders.visible_files(folder):
-            with open_bytes(self.file) as stream:
+        for file in folders.visible_files(folder):
+            self.file = file
+            with open_bytes(file) as stream:
                 text = whole_text(self._lines(stream))
-            name = self.file.relative_to(folder)
+            name = file.relative_to(folder)
             yield 0, (name.as_posix(), text, [name.parts[0]] if len(name.parts) > 1 else None)
 
     def _joined_parts(self, folder: Path, parts: list[Path]) -> NumberedRows:
-        for self.file in parts:
-            extra = folders.partition_cells(self.file.relative_to(folder))
+        for part in parts:
+            self.file = part
+            extra = folders.partition_cells(part.relative_to(folder))
             for number, cells in self._file_rows():
                 if isinstance(cells, Header):
                     extra = {name: value for name, value in extra.items() if name not in cells}

@@ -14,6 +14,7 @@ WHOLE_FLOAT = re.compile(r"(-?(?:0|[1-9]\d*))\.00?")  # 1.0 is 1, but 1.10, 1.00
 STRAY_MARKS = re.compile(r"^'(?=[=+@-])|(?<=[^\W\d])\.$")
 SURE_SEPARATOR = "|"  # semkern's own
 LIKELY_SEPARATORS = ";,\n"
+MERGES_SAID = 20  # more would bury the rest of the line
 
 
 def label_key(label: str) -> str:
@@ -86,7 +87,8 @@ def read_together(*streams: Documents) -> list[list[Document]]:
                 f'split labels at {separator!r} (--label-separator "" keeps them whole)'
             )
         if merges := spellings.describe_merges(t for cell in own_cells for t in typed[cell]):
-            stream.remarks.append("merged " + " and ".join(merges))
+            more = f" and {len(merges) - MERGES_SAID} more" * (len(merges) > MERGES_SAID)
+            stream.remarks.append("merged " + " and ".join(merges[:MERGES_SAID]) + more)
     return files
 
 

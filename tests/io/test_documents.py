@@ -312,6 +312,7 @@ def test_one_column_from_pandas_keeps_its_last_empty_rows(tmp_path, suffix):
         'text,label\nok,a\n"cracked screen,b\nsoup,c\nmy 27",d\n',
         'text,label\nok,a\n"cracked, badly,a\nmy 27",d\n',
         'id,text,label\n1,ok,a\n2,"cracked,\n3,soup,\n4,my 27",\n',
+        'text,label\nok,a\n"cracked,\nsoup,\nmy 27",\n',
         'label;text\na;ok\nb;"cracked\nb;my 27"\n',
         'text\tlabel\nok\ta\n"cracked\t\nsoup\t\nmy 27"\t\n',
     ],

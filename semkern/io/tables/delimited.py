@@ -15,6 +15,7 @@ DELIMITED_FORMATS = ("csv", "tsv", "raw-tsv", "quoted-csv")
 NO_DELIMITER = "\x1f"  # csv insists on a delimiter, even for one column
 SAMPLE_CHARACTERS = 100_000  # of a line: no header is longer
 EXCEL_DELIMITER_LINE = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)
+INCHES = re.compile(r" \d{1,2}\Z")  # the end of a cell whose closing quote was an inch mark
 SURE_RUN = 3  # so many lines, each with exactly a row's cells, are no accident of prose
 
 
@@ -138,7 +139,7 @@ def _swallows_rows(cells: Sequence[str], dialect: Dialect) -> bool:
     # A letter, with its comma on every line, has the right number of cells too. But its would-be
     # cells are empty or start with a space, and are unlike the column's true ones.
     is_prose = delimiter != "\t" and any(not cell or cell[0] == " " for _, cell in strays)
-    if len(lines) >= SURE_RUN and not is_prose:
+    if len(lines) >= SURE_RUN and (not is_prose or INCHES.search(cells[opened])):
         return True
     true_rows = [cells, *dialect.top_rows[dialect.header_row + 1 :]]
     shapes = {(column, _shape(cell)) for row in true_rows for column, cell in enumerate(row)}

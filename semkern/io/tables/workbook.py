@@ -33,11 +33,11 @@ def open_sheet(file: BinaryIO, names: Collection[str], title: str | None) -> Ite
     """Open the sheet with that title, or else the only visible one that has any of `names`."""
     from openpyxl.reader.excel import ExcelReader
 
+    # It warns of what it would lose on saving, and it never saves here.
+    warnings.filterwarnings("ignore", category=UserWarning, module=r"openpyxl\.")
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, which we don't read
-            reader = ExcelReader(file, read_only=True, data_only=True)
-            reader.read()
+        reader = ExcelReader(file, read_only=True, data_only=True)
+        reader.read()
         with closing(reader.wb) as book:
             worksheet = _choose_sheet(book.worksheets, names, title)
             parts = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}

@@ -23,9 +23,9 @@ from .headers import NewColumns, column_positions
 from .workbook import Sheet, merged_ranges, open_sheet, read_sheet
 
 LAST_COLUMN = 2**14  # XFD
-WIDEST_COLUMN = 50  # in characters
+WIDEST_COLUMN = 50  # in characters, like the next
 FILTER_BUTTON_WIDTH = 4
-SIZING_ROWS = 1000
+SAMPLED_VALUES = 1000  # enough to find a column's width
 
 
 def _element(name: str) -> re.Pattern[str]:
@@ -180,7 +180,7 @@ def _with_widths(xml: str, columns: NewColumns, extension: Extension) -> str:
         ranges.append((low, min(high, extension.first - 1), looks))
         ranges.append((max(low, extension.last + 1), high, looks))
     for number, name in enumerate(extension.names, extension.first):
-        longest = max(len(str(workbook_value(v))) for v in [name, *columns[name][:SIZING_ROWS]])
+        longest = max(len(str(workbook_value(v))) for v in [name, *columns[name][:SAMPLED_VALUES]])
         width = min(longest + FILTER_BUTTON_WIDTH, WIDEST_COLUMN)
         ranges.append((number, number, f' width="{width}" customWidth="1"'))
     listed = "".join(
