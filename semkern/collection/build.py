@@ -1,42 +1,23 @@
 """From a Wikipedia dump, or any documents, to a labelled collection (Addis et al., section 3).
 
-Each source is first staged: labelled block by block into a journal, which is what a killed run
-resumes from and what a cluster's worker produces. The journals are then merged into the output.
+This checks the arguments and guards the output. A `Run` does the work.
 """
 
 from __future__ import annotations
 
-import json
-import shutil
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from .. import __version__
-from ..core.checks import check_count
-from ..domains.categorizer import Categorizer, as_categorizer
-from ..io.formats import SUFFIXES
-from ..io.outputs import replacing
-from ..io.wikipedia import is_dump
-from .staging import Journal, Quota, Recipe, Source, stage
-from .writer import Record, check_output, folder_names, is_complete, write_collection
-
-THRESHOLD = 0.2  # on the tuning pages, about 19 in 20 that pass it have the right label
-NEGATIVE = "other"
-
-
-@dataclass(frozen=True)
-class Collection:
-    """Where a collection is, how many documents each label has, and why others were left out."""
-
-    path: Path
-    counts: dict[str, int]
-    skipped: dict[str, int]
-    settings: dict[str, Any]
+from ..io.outputs import FilePath, check_apart, errors_naming, guard, is_device
+from .edits import collection_kind, read_summary
+from .journal import ResumeError
+from .recipe import Recipe
+from .run import Collection, Run, work_folder
+from .sources import file_behind, origins_of
+from .writer import Target, check_folder_names
 
 
 def build_collection(
@@ -60,139 +41,83 @@ def build_collection(
 
     Parameters
     ----------
-    source : a MediaWiki dump, any file or folder that the command line reads, a list of such paths
-        (as `pathlib.Path`, or strings that are all file names), or an iterable of texts, of
-        (title, text) pairs or of dicts with "text" and perhaps "title" and "id".
-    output : a JSON Lines file, or a folder with a subfolder for each class.
-    classes : as in `DomainCategorizer`. None uses every domain.
-    categorizer : a `DomainCategorizer`, perhaps fitted or multi-label, in place of `classes`.
-    threshold : the least weight that a label needs. The default is the categorizer's, or if that
-        is 0, 0.2 (0.05 for `method="paper"`).
-    max_per_class : keep only each class's first so many documents.
-    negatives : add documents that are clearly in no class, labelled "other", up to as many as the
-        largest class has.
-    format : "jsonl" or "folders". By default a name with a suffix is JSON Lines.
-    text : what to keep of a Wikipedia page, "full" or "lead". Labels always come from the lead.
-    n_jobs : processes. None uses the cores available.
-    client : a Dask client. Each file is a task, and workers need the same paths as the caller.
-    progress : show a bar on stderr. By default only on a terminal.
+    source : path, list of paths, or iterable
+        A MediaWiki dump, or any file or folder that the command line reads. A list of those, as
+        `pathlib.Path` or as strings that are all file names. Or an iterable of texts, of
+        (title, text) pairs, or of dicts with "text" and perhaps "title" and "id".
+    output : str or path
+        A JSON Lines file, or a folder that gets a subfolder for each class.
+    classes : dict or list, optional
+        As in `DomainCategorizer`. By default, every domain.
+    categorizer : DomainCategorizer, optional
+        In place of `classes`. It may be fitted, or multi-label.
+    threshold : float, optional
+        The least weight that a label needs. The default is the categorizer's, or if that is 0,
+        0.2 (0.05 for `method="paper"`).
+    max_per_class : int, optional
+        Keep only each class's first so many documents.
+    negatives : bool, default=False
+        Add documents that are clearly in no class, labelled "other", up to as many as the largest
+        class has.
+    format : {"jsonl", "folders"}, optional
+        By default a name with a suffix is JSON Lines.
+    text : {"full", "lead"}, default="full"
+        What to keep of a Wikipedia page. Labels always come from the lead.
+    n_jobs : int, optional
+        Threads that label. By default, one for each core.
+    client : distributed.Client, optional
+        A cluster. Each file is a task, and workers need the same paths as the caller.
+    progress : bool, optional
+        Show a bar on stderr. By default only on a terminal.
+
+    Returns
+    -------
+    Collection
+        Its path, counts and settings.
+
+    Raises
+    ------
+    FileExistsError
+        If the output is anything but an unedited collection, or another run is writing it.
+    ValueError
+        If the output is, holds or lies within a source. If a source is damaged; the documents
+        before the damage are then written, unless that would replace a complete collection.
     """
-    output = Path(output).resolve()
-    format = format or ("jsonl" if output.suffix else "folders")
-    if classes is not None and categorizer is not None:
-        raise ValueError("give classes or a categorizer, not both")
-    categorizer = Categorizer.build(classes) if categorizer is None else as_categorizer(categorizer)
-    if threshold is None:
-        threshold = categorizer.settings.threshold or (
-            THRESHOLD if categorizer.settings.method != "paper" else 0.05
-        )
-    check_count("max_per_class", max_per_class, optional=True)
-    recipe = Recipe.of(
-        categorizer,
-        threshold,
-        max_per_class and int(max_per_class),
-        NEGATIVE if negatives else None,
-        text,
-    )
-    sources = sources_of(source)
-    settings = {
-        "semkern": __version__,
-        "sources": [item.name if isinstance(item, Path) else None for item in sources],
-        "format": format,
-        **recipe.settings(),
-    }
-    if format == "folders":
-        folder_names(recipe.labels)
-    check_output(output, format)
-
-    work = output.with_name(f".{output.name}.partial")
-    claim(work, settings)
-    journals = [Journal(work / str(i)) for i in range(len(sources))]
-    try:
-        if client is None:
-            for item, journal in zip(sources, journals, strict=True):
-                stage(item, journal, recipe, n_jobs, progress)
-        else:
-            from ..cluster import run_tasks
-
-            if not isinstance(sources[0], Path):
-                raise ValueError("a cluster reads files: give their paths as the source")
-            task = partial(stage_alone, recipe)
-            list(run_tasks(client, task, list(zip(sources, journals, strict=True)), progress))
-    except ValueError:
-        # A dump that is cut off still gives what came before, but never replaces a whole result.
-        if not any(journal.state()["kept"] for journal in journals):
-            shutil.rmtree(work)
-        elif not is_complete(output, format):
-            merge(journals, recipe, output, work, settings | {"complete": False})
-        raise
-    collection = merge(journals, recipe, output, work, settings | {"complete": True})
-    work.joinpath("settings.json").unlink()  # from here on, what is left counts for nothing
-    shutil.rmtree(work)
-    return collection
+    target, origins = Target.of(output, format), origins_of(source)
+    if client is not None and not isinstance(origins[0], Path):
+        raise ValueError("a cluster reads files: give their paths as the source")
+    recipe = Recipe.of(classes, categorizer, threshold, max_per_class, negatives, text)
+    if target.is_folder:
+        check_folder_names(recipe.labels)
+    with holding(target, [file_behind(origin) for origin in origins]), errors_naming(output):
+        run = Run(target, origins, recipe)
+        try:
+            run.label(n_jobs, client, progress)
+        except ResumeError:
+            raise
+        except ValueError:
+            run.salvage()
+            raise
+        return run.finish()
 
 
-def stage_alone(recipe: Recipe, task: tuple[Source, Journal]) -> None:
-    stage(*task, recipe, 1, False)
+def check_inputs(target: Target, inputs: Sequence[FilePath | None]) -> None:
+    """Refuse to write where an input could be lost, or to make folders within one."""
+    missing = [folder for folder in target.path.parents if not folder.exists()]
+    written = [target.path, work_folder(target)]
+    if not target.is_folder:
+        written.append(target.settings_file)
+    for path in missing[-1:] or written:
+        check_apart(path, inputs)
 
 
-def sources_of(source: Any) -> list[Source]:
-    items = [source] if isinstance(source, str | PathLike) else source
-    if hasattr(source, "columns") or isinstance(source, Mapping) or not isinstance(items, Iterable):
-        raise ValueError(
-            f"source must be a path or an iterable of documents, not a {type(source).__name__}; "
-            'for a DataFrame, pass to_dict("records")'
-        )
-    is_listed = isinstance(source, list | tuple) and source and all(map(is_path, source))
-    if is_listed or items is not source:
-        return [Path(path).resolve(strict=True) for path in items]
-    return [source]
-
-
-def is_path(item: Any) -> bool:
-    """Told by name, so that a mistyped file is an error and not a text to label."""
-    if not isinstance(item, str) or "\n" in item:
-        return isinstance(item, PathLike)
-    return is_dump(item) or Path(item.lower().removesuffix(".gz")).suffix in SUFFIXES
-
-
-def claim(work: Path, settings: dict[str, Any]) -> None:
-    """Make the work folder, or check that the one which is there belongs to the same job."""
-    marker = work / "settings.json"
-    if not marker.exists():
-        shutil.rmtree(work, ignore_errors=True)
-        work.mkdir(parents=True)
-        with replacing(marker) as temporary:
-            temporary.write_text(json.dumps(settings))
-    elif marker.read_text() != json.dumps(settings):
-        raise ValueError(
-            f"an unfinished run with other settings is in {work}: repeat its settings to resume "
-            "it, or delete that folder"
-        )
-
-
-def merge(
-    journals: list[Journal], recipe: Recipe, output: Path, work: Path, settings: dict[str, Any]
-) -> Collection:
-    states = [journal.state() for journal in journals]
-    skipped: Counter[str] = sum(
-        (Counter(state["skipped"] | state["passed"]) for state in states), Counter()
-    )
-    staged: Counter[str] = sum((Counter(state["kept"]) for state in states), Counter())
-    largest = max((n for label, n in staged.items() if label != recipe.negative), default=0)
-    quota = Quota(min(largest, recipe.cap or largest))
-
-    def records() -> Iterator[Record]:
-        for journal in journals:
-            for record in journal.records():
-                if quota.admit(record["labels"]):
-                    yield record
-                else:
-                    skipped["class full"] += 1
-
-    def summary() -> dict[str, Any]:
-        counts, reasons = (dict(sorted(tally.items())) for tally in (quota.counts, skipped))
-        return {"counts": counts, "skipped": reasons, "settings": settings}
-
-    write_collection(records(), output, settings["format"], work, summary)
-    return Collection(output, **summary())
+@contextmanager
+def holding(target: Target, inputs: Sequence[FilePath | None]) -> Iterator[None]:
+    if is_device(target.path):
+        raise FileExistsError(f"{target.path} is no file or folder: choose another output")
+    check_inputs(target, inputs)
+    target.path.parent.mkdir(parents=True, exist_ok=True)
+    with guard(target.path, collection_kind(target)):
+        if target.settings_file.is_file():  # it is replaced even if its documents are gone
+            read_summary(target.settings_file)
+        yield

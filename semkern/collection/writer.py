@@ -1,113 +1,128 @@
-"""Writing a labelled collection: JSON Lines, or a folder for each class."""
+"""A collection's files: JSON Lines, or a folder for each class, and a settings file.
+
+Checksums tell a later run whether anything was edited. The settings file has its own and that of
+the listing, which is the JSON Lines file or a folder's index. The index has each document's.
+"""
 
 import json
+import os
 import re
 import shutil
-from collections.abc import Callable, Iterable
+import zlib
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
-
-Record = dict[str, Any]
+from typing import Any, NamedTuple
 
 # Files beside the class folders. Readers of such folders look only at what is inside the classes.
 SETTINGS, INDEX = ".settings.json", ".index.jsonl"
-RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)  # by Windows
+JSONL_SUFFIXES = ("", ".jsonl", ".ndjson", ".json")
+RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+MAX_NAME_BYTES = 120  # leaves room for the folders above, where a whole path is limited
 
 
-def encode_record(record: Record) -> bytes:
+class Kept(NamedTuple):
+    """A document of a collection: its labels, and its record as a line of JSON."""
+
+    labels: list[str]
+    line: bytes
+
+
+class Target(NamedTuple):
+    """Where a collection goes, and in which format."""
+
+    path: Path
+    format: str
+
+    @classmethod
+    def of(cls, output: str | os.PathLike[str], format: str | None) -> "Target":
+        path = Path(output).resolve()
+        format = format or ("jsonl" if path.suffix else "folders")
+        if format not in ("jsonl", "folders"):
+            raise ValueError(f'format must be "jsonl" or "folders", not {format!r}')
+        if format == "jsonl" and path.suffix.lower() not in JSONL_SUFFIXES:
+            raise ValueError(
+                f'name the output *.jsonl, or ask for the format "folders"; got {path.name}'
+            )
+        return cls(path, format)
+
+    @property
+    def is_folder(self) -> bool:
+        return self.format == "folders"
+
+    @property
+    def listing(self) -> Path:
+        return self.path / INDEX if self.is_folder else self.path
+
+    @property
+    def settings_file(self) -> Path:
+        if self.is_folder:
+            return self.path / SETTINGS
+        return self.path.with_name(self.path.name + SETTINGS)
+
+
+def json_line(record: dict[str, Any]) -> bytes:
     # Half a surrogate pair cannot be UTF-8, but its escape is valid inside a JSON string.
     return json.dumps(record, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
+def settings_bytes(summary: dict[str, Any]) -> bytes:
+    """The content of a settings file, which ends with a checksum of the rest."""
+    rest = {key: value for key, value in summary.items() if key != "own_crc32"}
+    checked = rest | {"own_crc32": zlib.crc32(json.dumps(rest).encode())}
+    return json.dumps(checked, indent=1).encode() + b"\n"
+
+
 def safe_name(name: str) -> str:
     """A name that stays inside its folder, is not hidden, and is legal on every system."""
-    cleaned = (
-        re.sub(r"[^\w +&,()'.-]+", "_", name).encode()[:120].decode(errors="ignore").strip(". ")
-    )
-    return cleaned if cleaned and not RESERVED.fullmatch(cleaned.split(".")[0]) else f"_{cleaned}"
+    legal = re.sub(r"[^\w +&,()'.-]+", "_", name)
+    short = legal.encode()[:MAX_NAME_BYTES].decode(errors="ignore").strip(". ")
+    is_reserved = RESERVED_ON_WINDOWS.fullmatch(short.partition(".")[0])
+    return f"_{short}" if is_reserved or not short else short
 
 
-def folder_names(labels: Iterable[str]) -> dict[str, str]:
+def check_folder_names(labels: Iterable[str]) -> None:
     owners: dict[str, str] = {}
     for label in labels:
         if (other := owners.setdefault(safe_name(label).casefold(), label)) != label:
             raise ValueError(
                 f"the classes {other!r} and {label!r} would share a folder: rename one"
             )
-    return {label: safe_name(label) for label in owners.values()}
 
 
-def settings_path(output: Path, format: str) -> Path:
-    return output / SETTINGS if format == "folders" else output.with_name(output.name + SETTINGS)
-
-
-def is_complete(output: Path, format: str) -> bool:
-    path = settings_path(output, format)
-    return (
-        output.exists() and path.exists() and json.loads(path.read_bytes())["settings"]["complete"]
-    )
-
-
-def check_output(output: Path, format: str) -> None:
-    """Only an earlier collection may be replaced, and a folder only if nothing was added to it."""
-    if format not in ("jsonl", "folders"):
-        raise ValueError(f'format must be "jsonl" or "folders", not {format!r}')
-    if format == "jsonl" and output.suffix.lower() not in ("", ".jsonl", ".ndjson", ".json"):
-        raise ValueError(
-            f'name the output *.jsonl, or ask for the format "folders"; got {output.name}'
-        )
-    if not output.exists():
-        return
-    if format == "jsonl":
-        ours = output.is_file() and (
-            settings_path(output, format).exists() or not output.stat().st_size
-        )
-    elif ours := output.is_dir():
-        files = sum(not path.is_dir() for path in output.rglob("*"))
-        ours = not files or files == 2 + sum(
-            (output / name).exists() for name in indexed_files(output)
-        )
-    if not ours:
-        raise FileExistsError(
-            f"{output} exists and is not just a collection: choose another output"
-        )
-
-
-def indexed_files(output: Path) -> Iterable[str]:
-    if not (output / INDEX).exists():
-        raise FileExistsError(f"{output} is not empty: choose another output")
-    with (output / INDEX).open("rb") as lines:
+def write_documents(documents: Iterable[Kept], draft: Target) -> int:
+    """Write all but the settings file, and give the listing's checksum."""
+    if draft.is_folder:
+        draft.path.mkdir()
+    lines = write_texts(documents, draft.path) if draft.is_folder else (d.line for d in documents)
+    checksum = 0
+    with draft.listing.open("wb") as listing:
         for line in lines:
-            yield from json.loads(line)["files"]
+            listing.write(line)
+            checksum = zlib.crc32(line, checksum)
+        listing.flush()
+        os.fsync(listing.fileno())
+    return checksum
 
 
-def write_collection(
-    records: Iterable[Record], output: Path, format: str, work: Path, summary: Callable[[], Record]
-) -> None:
-    """Build the collection in `work` and then move it into place. `summary` is called last."""
-    built, old = work / "output", work / "replaced"
-    if format == "jsonl":
-        with built.open("wb") as file:
-            file.writelines(map(encode_record, records))
-    else:
-        for leftover in (built, old):
-            shutil.rmtree(leftover, ignore_errors=True)
-        built.mkdir()
-        write_folders(records, built)
-    (work / SETTINGS).write_text(json.dumps(summary(), indent=1) + "\n")
-    (work / SETTINGS).replace(settings_path(built if format == "folders" else output, format))
-    if output.is_dir():
-        output.rename(old)
-    built.replace(output)
+def write_texts(documents: Iterable[Kept], folder: Path) -> Iterator[bytes]:
+    """Put each text in the folder of each of its classes, and yield its line of the index."""
+    for number, document in enumerate(documents, 1):
+        record = json.loads(document.line)
+        text = record.pop("text").encode(errors="replace")
+        name = f"{number:07d}-{safe_name(record['title'] or record['id'])}.txt"
+        files = [f"{safe_name(label)}/{name}" for label in document.labels]
+        for file in files:
+            (folder / file).parent.mkdir(exist_ok=True)
+            (folder / file).write_bytes(text)
+        yield json_line(record | {"files": files, "crc32": zlib.crc32(text)})
 
 
-def write_folders(records: Iterable[Record], folder: Path) -> None:
-    with (folder / INDEX).open("wb") as index:
-        for number, record in enumerate(records, 1):
-            name = f"{number:07d}-{safe_name(record['title'] or record['id'])}.txt"
-            record["files"] = [f"{safe_name(label)}/{name}" for label in record["labels"]]
-            text = record.pop("text").encode(errors="replace")
-            for path in (folder / file for file in record["files"]):
-                path.parent.mkdir(exist_ok=True)
-                path.write_bytes(text)
-            index.write(encode_record(record))
+def move_into_place(draft: Target, target: Target) -> None:
+    """What is there goes aside first, so that no kill leaves old documents with new settings."""
+    if target.path.exists():
+        if target.path.is_dir() == target.is_folder:
+            shutil.copymode(target.path, draft.path)
+        target.path.rename(draft.path.with_name("replaced"))
+    if not target.is_folder:
+        draft.settings_file.replace(target.settings_file)
+    draft.path.rename(target.path)

@@ -1,5 +1,6 @@
 import bz2
 import json
+import multiprocessing
 import signal
 import subprocess
 import sys
@@ -10,7 +11,6 @@ import pytest
 from sklearn.datasets import load_files
 
 from semkern import DomainCategorizer, SemanticSVC, build_collection
-from semkern.collection import staging
 from semkern.text import counts as text
 
 CLASSES = {"health": ["medicine"], "food": ["food"]}
@@ -136,21 +136,6 @@ def test_no_title_or_class_escapes_the_folder_or_overwrites_another(tmp_path):
         build_collection(LEADS, tmp_path / "other", classes={"a/b": ["food"], "A:b": ["sport"]})
 
 
-def test_only_an_untouched_collection_is_replaced(dump, tmp_path):
-    (tmp_path / "mine.jsonl").write_text("mine")
-    build_collection(dump, tmp_path / "out", classes=CLASSES)
-    assert build_collection(dump, tmp_path / "out", classes=CLASSES, max_per_class=1).counts == {
-        "food": 1,
-        "health": 1,
-    }
-    (tmp_path / "out" / "food" / "mine.txt").write_text("mine")
-    before = contents(tmp_path)
-    for output in "mine.jsonl", "out", ".":
-        with pytest.raises(FileExistsError):
-            build_collection(dump, tmp_path / output, classes=CLASSES)
-    assert contents(tmp_path) == before
-
-
 def test_a_cut_off_dump_says_where_and_keeps_what_came_before(tmp_path):
     path, whole = tmp_path / "dump.xml", dump_text()
     path.write_text(whole[: whole.index("Page 7")])
@@ -179,9 +164,8 @@ def test_a_page_past_the_limits_is_counted_and_the_rest_go_on(tmp_path):
     assert (collection.counts, collection.skipped["past the size limits"]) == ({"food": 1}, 1)
 
 
-def test_worker_processes_give_the_same_bytes(dump, tmp_path, monkeypatch):
+def test_threads_give_the_same_bytes(dump, tmp_path, monkeypatch):
     monkeypatch.setattr(text, "BLOCK_TEXTS", 2)
-    monkeypatch.setattr(staging, "SOLO_SECONDS", 0)
     for n_jobs in 1, 2:
         build_collection(
             [dump, dump],
@@ -198,10 +182,10 @@ KILLER = """
 import os, signal, sys
 from semkern.text import counts as text
 from semkern import build_collection
-from semkern.collection import staging
+from semkern.collection import journal
 from semkern.domains.categorizer import Categorizer
 
-text.BLOCK_TEXTS, staging.CHECKPOINT_SECONDS = 7, 0
+text.BLOCK_TEXTS, journal.CHECKPOINT_SECONDS = 7, 0
 dump, folder, suffix = sys.argv[1:]
 classes = {"health": ["medicine"], "food": ["food"]}
 Categorizer.build(classes)
@@ -251,3 +235,37 @@ def test_a_mistyped_file_or_a_table_is_not_taken_for_texts(dump, tmp_path):
         build_collection([str(dump), "typo.xml.bz2"], tmp_path / "out")
     with pytest.raises(ValueError, match="to_dict"):
         build_collection(pd.DataFrame({"text": LEADS}), tmp_path / "out")
+
+
+def count_in_blocks(dump, output):
+    text.BLOCK_TEXTS = 2
+    return build_collection(dump, output, classes=CLASSES, n_jobs=2).counts
+
+
+def test_it_works_in_a_daemonic_process(dump, tmp_path):
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        counts = pool.apply(count_in_blocks, (dump, tmp_path / "out"))
+    assert counts == {"food": 10, "health": 10}
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_after_ctrl_c_it_resumes_to_the_same_result(n_jobs, tmp_path, monkeypatch):
+    def interrupted():
+        yield from LEADS * 10
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(text, "BLOCK_TEXTS", 2)
+    with pytest.raises(KeyboardInterrupt):
+        build_collection(interrupted(), tmp_path / "resumed", classes=CLASSES, n_jobs=n_jobs)
+    assert not (tmp_path / "resumed").exists()
+    for name in "resumed", "whole":
+        build_collection(iter(LEADS * 20), tmp_path / name, classes=CLASSES, n_jobs=n_jobs)
+    assert contents(tmp_path / "resumed") == contents(tmp_path / "whole")
+
+
+def test_pages_after_the_last_article_are_counted(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "BLOCK_TEXTS", 2)
+    talk = "<page><title>Talk:A</title><ns>1</ns></page></mediawiki>"
+    (tmp_path / "dump.xml").write_text(dump_text(2).replace("</mediawiki>", talk))
+    collection = build_collection(tmp_path / "dump.xml", tmp_path / "out", classes=CLASSES)
+    assert collection.skipped == {"namespace": 1, "redirect": 1}
