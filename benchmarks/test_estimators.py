@@ -1,13 +1,11 @@
-import bz2
-import multiprocessing
 import subprocess
 import sys
 
 import pytest
 
-from semkern import DomainCategorizer, SemanticSVC, build_collection
+from semkern import DomainCategorizer, SemanticSVC
 
-from .corpora import domain_classes, repeated_dump, rows_of, single_label
+from .corpora import domain_classes, rows_of, single_label
 from .peers import ENCODERS, HAS_NEURAL, tfidf
 
 SAMPLE = 128  # texts, for MiniLM
@@ -54,36 +52,6 @@ def test_categorize(race, runner):
     else:
         model = DomainCategorizer(domain_classes("wiki20"), n_jobs=1)
         race("categorize, wiki20", runner, lambda: model.predict(texts), rounds=10)
-
-
-@pytest.fixture(scope="module", params=[1, 10], ids="{} times over".format)
-def dump(request, tmp_path_factory):
-    path = tmp_path_factory.mktemp("dump") / f"sample-x{request.param}.xml.bz2"
-    path.write_bytes(bz2.compress(repeated_dump(request.param)))
-    return path
-
-
-@pytest.mark.parametrize("runner", ["semkern", "gensim"])
-@pytest.mark.parametrize("threads", [1, 2])
-@pytest.mark.parametrize("text", ["lead", "full"])
-def test_collect(race, tmp_path, dump, text, threads, runner):
-    wiki = pytest.importorskip("gensim.corpora.wikicorpus")
-
-    def ours():
-        return build_collection(dump, tmp_path / "pages.jsonl", text=text, n_jobs=threads)
-
-    def theirs():
-        with bz2.open(dump) as file, multiprocessing.get_context("fork").Pool(threads) as pool:
-            pages = (page[1] for page in wiki.extract_pages(file, ("0",)))
-            return list((pool.imap if threads > 1 else map)(wiki.filter_wiki, pages))
-
-    race(
-        f"{dump.name} to collection, {text}",
-        runner,
-        ours if runner == "semkern" else theirs,
-        threads=threads,
-        rounds=3,
-    )
 
 
 @pytest.mark.parametrize("runner", ["semkern", "NLTK loading WordNet"])

@@ -84,7 +84,7 @@ def build_collection(
         before the damage are then written, unless that would replace a complete collection.
     """
     target, origins = Target.of(output, format), origins_of(source)
-    if client is not None and not isinstance(origins[0], Path):
+    if client is not None and not all(isinstance(origin, Path) for origin in origins):
         raise ValueError("a cluster reads files: give their paths as the source")
     recipe = Recipe.of(classes, categorizer, threshold, max_per_class, negatives, text)
     if target.is_folder:

@@ -20,7 +20,7 @@ from ..io.outputs import check_replaceable, replacing
 from .edits import collection_kind, is_complete
 from .journal import Journal, ResumeError
 from .recipe import Quota, Recipe
-from .sources import Origin
+from .sources import Origin, name_of
 from .writer import Kept, Target, move_into_place, settings_bytes, write_documents
 
 JOB_FILE = "settings.json"  # in the work folder; without it, what is there counts for nothing
@@ -62,7 +62,7 @@ class Run:
         self.journals = [Journal(self.folder / str(i)) for i in range(len(origins))]
         self.settings = {
             "semkern": __version__,
-            "sources": [origin.name if isinstance(origin, Path) else None for origin in origins],
+            "sources": [name_of(origin) for origin in origins],
             "format": target.format,
             **recipe.settings(),
         }

@@ -19,7 +19,7 @@ Item = Page | Document
 
 
 def origins_of(source: Any) -> list[Origin]:
-    """Tell a path, or a list of them, from an iterable of documents."""
+    """Tell a path, or a list of paths and opened files, from an iterable of documents."""
     if isinstance(source, str | PathLike):
         return [Path(source).resolve(strict=True)]
     is_table = hasattr(source, "columns") and not isinstance(source, Documents)
@@ -28,15 +28,15 @@ def origins_of(source: Any) -> list[Origin]:
             f"source must be a path or an iterable of documents, not a {type(source).__name__}; "
             'for a DataFrame, pass to_dict("records")'
         )
-    if isinstance(source, list | tuple) and source and all(map(is_path, source)):
-        return [Path(path).resolve(strict=True) for path in source]
+    if isinstance(source, list | tuple) and source and all(map(is_file, source)):
+        return [f if isinstance(f, Documents) else Path(f).resolve(strict=True) for f in source]
     return [source]
 
 
-def is_path(item: Any) -> bool:
-    """Told by name, so that a mistyped file is an error and not a text to label."""
+def is_file(item: Any) -> bool:
+    """A string is told by its suffix, so that a mistyped file is an error and not a text to label."""
     if not isinstance(item, str) or "\n" in item:
-        return isinstance(item, PathLike)
+        return isinstance(item, PathLike | Documents)
     return is_dump(item) or Path(item.lower().removesuffix(".gz")).suffix in SUFFIXES
 
 
@@ -45,6 +45,10 @@ def file_behind(origin: Origin) -> FilePath | None:
     if isinstance(origin, Documents):
         return origin.source.path or "-"
     return origin if isinstance(origin, Path) else None
+
+
+def name_of(origin: Origin) -> str | None:
+    return Path(file).name if (file := file_behind(origin)) else None
 
 
 def items_of(origin: Origin, passed_over: Counter[str]) -> Iterator[Item]:

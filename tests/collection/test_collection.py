@@ -11,6 +11,7 @@ import pytest
 from sklearn.datasets import load_files
 
 from semkern import DomainCategorizer, SemanticSVC, build_collection
+from semkern.io.documents import read_documents
 from semkern.text import counts as text
 
 CLASSES = {"health": ["medicine"], "food": ["food"]}
@@ -269,3 +270,11 @@ def test_pages_after_the_last_article_are_counted(tmp_path, monkeypatch):
     (tmp_path / "dump.xml").write_text(dump_text(2).replace("</mediawiki>", talk))
     collection = build_collection(tmp_path / "dump.xml", tmp_path / "out", classes=CLASSES)
     assert collection.skipped == {"namespace": 1, "redirect": 1}
+
+
+def test_a_list_of_sources_may_mix_paths_and_opened_files(dump, tmp_path):
+    (tmp_path / "notes.txt").write_text("\n".join(LEADS))
+    notes = read_documents(tmp_path / "notes.txt", format="lines")
+    collection = build_collection([dump, notes], tmp_path / "out", classes=CLASSES)
+    assert collection.counts == {"food": 11, "health": 11}
+    assert collection.settings["sources"] == ["dump.xml.bz2", "notes.txt"]
