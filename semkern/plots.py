@@ -215,14 +215,8 @@ def plot_explanation(explanation: Explanation, top: int = 12) -> Figure:
     matplotlib.figure.Figure
         A bar for each of those words, one for all the others, and one for the intercept.
     """
-    words = explanation.by_term()
-    names, weights = [str(word) for word in words[:top]], [word.weight for word in words[:top]]
-    colours = [BLUE if weight > 0 else ORANGE for weight in weights]
-    if others := words[top:]:
-        names.append(f"({counted(len(others), 'other term')})")
-        weights.append(sum(word.weight for word in others))
-    names.append("(intercept)")
-    weights.append(explanation.score - sum(weights))
+    names, weights = map(list, zip(*explanation.lines(top), strict=True))
+    colours = [BLUE if word.weight > 0 else ORANGE for word in explanation.by_term()[:top]]
     colours += [LIGHT_GREY] * (len(names) - len(colours))
     title = f"Why {plain(explanation.label)}: score {explanation.score:+.3f}"
     figure = bars(names, weights, colours, title)

@@ -28,7 +28,7 @@ def test_an_explanations_bars_add_up_to_its_score(tickets):
     explanation = SemanticSVC().fit(*tickets).explain("my automobile needs new tyres and brakes")
     axes = plots.plot_explanation(explanation, top=2).axes[0]
     words, widths = explanation.by_term(), [bar.get_width() for bar in axes.patches]
-    assert labels(axes) == [*map(str, words[:2]), f"({len(words) - 2} other terms)", "(intercept)"]
+    assert labels(axes) == [*map(str, words[:2]), "(other words)", "(baseline for any text)"]
     assert widths[:2] == [word.weight for word in words[:2]]
     (intercept,) = (part for part in explanation.contributions if part.term == "(intercept)")
     assert widths[-1] == pytest.approx(intercept.weight, abs=1e-4)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.ragged import Ragged
 from ..core.state import State
+from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
 from .explanation import Explainer, Explanation
 
@@ -77,7 +78,8 @@ class Classifier:
         return self.decide(self.class_scores(texts, n_jobs))
 
     def explainer(self) -> Explainer:
-        return Explainer(self.space, self.classes_, self.coef_, self.intercept_, self.telling_terms)
+        model = LinearModel.exact(self.space, self.coef_.T, self.intercept_)
+        return Explainer(model, self.classes_, self.telling_terms)
 
     def explain(self, text: str, label: Any = None) -> Explanation:
         return self.explainer().explain(text, label)

@@ -83,17 +83,20 @@ class Kernel(ABC):
         return None
 
     def through(
-        self, terms: Any, weights: np.ndarray, candidates: Any, names: list[str]
+        self, terms: Any, weights: np.ndarray, candidates: Any, names: np.ndarray
     ) -> list[str | None]:
-        """For an explanation: by way of what each term speaks for the class with these `weights`.
+        """For an explanation: by way of what each term speaks for a class.
 
         `terms` and `candidates` are dense or sparse features of unit length, a row for each term.
-        The candidates are training terms of the class, called `names`.
+        The candidates are training terms of the class, called `names`. `weights` are the class's,
+        if the features are dense.
         """
         likeness = terms @ candidates.T
+        if not len(names):
+            return [None] * terms.shape[0]
         likeness = likeness if isinstance(likeness, np.ndarray) else likeness.toarray()
-        best = np.insert(likeness, 0, LEAST_LIKENESS, axis=1).argmax(axis=1)
-        return [names[i - 1] if i else None for i in best.tolist()]
+        is_near = likeness.max(axis=1) > LEAST_LIKENESS
+        return np.where(is_near, names[likeness.argmax(axis=1)], None).tolist()
 
 
 def dense_image(dense: np.ndarray) -> Image:

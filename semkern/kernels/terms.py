@@ -50,7 +50,7 @@ class Linear(TermKernel):
         return Image(rows, None, kept + new)
 
     def through(
-        self, terms: Any, weights: np.ndarray, candidates: Any, names: list[str]
+        self, terms: Any, weights: np.ndarray, candidates: Any, names: np.ndarray
     ) -> list[str | None]:
         return [None] * terms.shape[0]  # a term speaks for itself
 

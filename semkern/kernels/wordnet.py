@@ -90,9 +90,10 @@ class Domains(NarrowMap):
         return self.names
 
     def through(
-        self, terms: Any, weights: np.ndarray, candidates: Any, names: list[str]
+        self, terms: Any, weights: np.ndarray, candidates: Any, names: np.ndarray
     ) -> list[str | None]:
-        return [self.names[i] for i in (terms * weights).argmax(axis=1).tolist()]
+        strongest = (terms * weights).argmax(axis=1).tolist()
+        return [self.names[i].replace("_", " ") for i in strongest]
 
 
 @derived

@@ -40,19 +40,23 @@ class Batch(NamedTuple):
         used = np.flatnonzero(is_used)
         data = np.asarray(self.tf.data)[cells.values]
         tf = Rows(cells.indptr, number_where(is_used)[columns], data, len(used))
-        terms = self.terms.take(used)
-        return Batch(tf, self.idf[used], terms, self.known[used], self.is_content[used])
+        return self.with_columns(used, tf)
 
     def select(self, targets: np.ndarray, mask: np.ndarray, width: int) -> Rows:
         """The tf-idf of the columns in `mask`, moved to `targets`."""
         return self.tf.select(targets, self.idf * mask, width)[0]
 
-    def each_term(self, weights: np.ndarray) -> Batch:
-        """A row for each column, which holds that term alone."""
-        n = len(weights)
-        return self._replace(
-            tf=Rows(np.arange(n + 1, dtype=np.int64), np.arange(n, dtype=np.int32), weights, n)
-        )
+    def alone(self, columns: np.ndarray) -> Batch:
+        """A batch in which each of these distinct columns is a text of one word."""
+        return self.with_columns(columns, identity_rows(len(columns)))
+
+    def with_columns(self, columns: np.ndarray, tf: Rows) -> Batch:
+        terms = self.terms.take(columns)
+        return Batch(tf, self.idf[columns], terms, self.known[columns], self.is_content[columns])
+
+
+def identity_rows(n: int) -> Rows:
+    return Rows(np.arange(n + 1, dtype=np.int64), np.arange(n, dtype=np.int32), np.ones(n), n)
 
 
 def smooth_idf(frequency: np.ndarray, texts: int) -> np.ndarray:

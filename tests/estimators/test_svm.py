@@ -83,7 +83,8 @@ def test_an_explanation_names_the_relative_and_the_domain(model):
     through = {
         part.kernel: part.through for part in explanation.contributions if part.term == "automobile"
     }
-    assert (explanation.label, through) == ("motoring", {"graph": "car", "domains": "vehicles"})
+    assert explanation.label == "motoring"
+    assert (through["graph"], through["domains"]) == ("car", "vehicles")
     assert explanation.reasons(1) == ["automobile (through car)"]
     assert model.explain("soup").reasons() == ["soup"]
 
