@@ -10,8 +10,9 @@ import click
 
 from .. import __version__
 from ..core._watchdog import watch
+from .categorize import categorize
 from .classify import evaluate, predict, train
-from .domains import categorize, collect
+from .collect import collect
 from .gram import gram
 from .messages import fail, say
 from .order import order

@@ -14,10 +14,10 @@ import click
 from ..io.documents import Document
 from ..io.results import Row
 from . import options as shared
+from .answering import stream
+from .destinations import hold, hold_results, show
+from .inputs import Inputs, documents_in, read_whole, texts_of
 from .options import FILE, SOURCE, TARGET, Options
-from .sources import Inputs, documents_in, read_whole, texts_of
-from .streaming import stream
-from .targets import hold, hold_results, show
 
 training = shared.group(
     click.option("--unlabeled", type=SOURCE, help="More texts of the same kind, without labels."),

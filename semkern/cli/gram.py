@@ -10,10 +10,9 @@ import click
 from ..io.documents import Document
 from ..io.outputs import FileKind, is_device, writing
 from . import options as shared
-from .options import SOURCE, TARGET, Options
-from .sources import documents_in, read_whole, texts_of
-from .streaming import cluster_client
-from .targets import hold_results, show
+from .destinations import hold_results, show
+from .inputs import documents_in, read_whole, texts_of
+from .options import SOURCE, TARGET, Options, cluster_client
 
 MEMORY_SHARE = 0.25  # a matrix that takes less is computed whole, where symmetry halves the work
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +92,18 @@ def pick(options: Options, *names: str) -> Options:
 
 def kernel_settings(options: Options) -> Options:
     return pick(options, "kernel", "width", "decay", "n_jobs")
+
+
+@contextmanager
+def cluster_client(options: Options) -> Iterator[Any]:
+    """A Dask client for --scheduler, or None."""
+    if options["scheduler"] is None:
+        yield None
+        return
+    from ..cluster import connect
+
+    with connect(options["scheduler"]) as client:
+        yield client
 
 
 def described_classes(values: Iterable[str]) -> dict[str, list[str]]:

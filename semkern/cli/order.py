@@ -5,9 +5,9 @@ from typing import Any
 import click
 
 from . import options as shared
+from .destinations import hold_results, show
+from .inputs import documents_in, reported, texts_of
 from .options import SOURCE
-from .sources import documents_in, reported, texts_of
-from .targets import hold_results, show
 
 
 @click.command()

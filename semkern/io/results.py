@@ -5,12 +5,13 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 Row = Mapping[str, object]
+Sheets = Mapping[str, tuple[Iterable[Row], Iterable[str]]]  # by name, their rows and columns
 
 SIZING_ROWS = 50  # a table holds back this many rows to size its columns
 MAX_WIDTH = 60  # of a table's cell, in terminal columns
@@ -23,7 +24,7 @@ _FORMULA = re.compile(r"(?![+-]\d+(?:\.\d+)?\Z)(?:\s*[=+\-@＝＋－＠]|[\t\r])
 _NEEDS_ESCAPE = re.compile(r"[\0-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def print_rows(rows: Iterable[Row], columns: Sequence[str], stream: TextIO, format: str) -> None:
+def print_rows(rows: Iterable[Row], columns: Iterable[str], stream: TextIO, format: str) -> None:
     """Write rows as a "table", "jsonl" or "csv". Values are strings, numbers, None or lists.
 
     A table or CSV has `columns`, even with no rows, and then any others of the first row. A table
@@ -41,14 +42,27 @@ def print_rows(rows: Iterable[Row], columns: Sequence[str], stream: TextIO, form
         raise ValueError(f"unknown output format {format!r}; use one of table, jsonl, csv")
 
 
-def save_rows(rows: Iterable[Row], columns: Sequence[str], path: Path, format: str) -> None:
+def save_rows(rows: Iterable[Row], columns: Iterable[str], path: Path, format: str) -> None:
     """Write rows to a file as `print_rows` does, or as "xlsx"."""
     if format == "xlsx":
-        _write_workbook(_grid(rows, columns), path)
-        return
+        save_workbook({"results": (rows, columns)}, path)
+    else:
+        with open_text(path, format) as file:
+            print_rows(rows, columns, file, format)
+
+
+def open_text(path: Path, format: str) -> TextIO:
     encoding = "utf-8-sig" if format == "csv" else "utf-8"  # Excel needs the mark
-    with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-        print_rows(rows, columns, file, format)
+    return path.open("w", encoding=encoding, errors="backslashreplace", newline="")
+
+
+def save_workbook(sheets: Sheets, path: Path) -> None:
+    from openpyxl import Workbook
+
+    workbook = Workbook(write_only=True)
+    for name, (rows, columns) in sheets.items():
+        _write_sheet(_grid(rows, columns), workbook.create_sheet(name))
+    workbook.save(path)
 
 
 def first_line(path: Path) -> str:
@@ -124,7 +138,7 @@ def _encodable(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def _grid(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[list[object]]:
+def _grid(rows: Iterable[Row], columns: Iterable[str]) -> Iterator[list[object]]:
     """Yield the column names, and then each row's values in that order."""
     rows = iter(rows)
     first = list(islice(rows, 1))
@@ -144,13 +158,10 @@ def _write_csv(grid: Iterator[list[object]], stream: TextIO) -> None:
     writer.writerows(map(csv_cell, values) for values in grid)
 
 
-def _write_workbook(grid: Iterator[list[object]], path: Path) -> None:
-    from openpyxl import Workbook
+def _write_sheet(grid: Iterator[list[object]], sheet: Any) -> None:
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.utils import get_column_letter
 
-    workbook = Workbook(write_only=True)
-    sheet = workbook.create_sheet("results")
     sheet.freeze_panes = "A2"
     head = list(islice(grid, SIZING_ROWS + 1))
     for number, width in enumerate(_widths(head), 1):
@@ -162,7 +173,6 @@ def _write_workbook(grid: Iterator[list[object]], path: Path) -> None:
             sheet.append([fill_cell(WriteOnlyCell(sheet), value) for value in values])
     finally:
         sheet.close()  # left open, it prints a traceback as Python exits
-    workbook.save(path)
 
 
 def _widths(head: list[list[object]]) -> list[int]:

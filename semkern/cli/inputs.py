@@ -46,7 +46,13 @@ class Inputs:
 
     def __init__(self, paths: tuple[str, ...], options: Options) -> None:
         self.paths, self.options = paths or ("-",), options
-        self.columns: list[str] = []  # of the files that have been read to their end
+        self.summaries: list[str] = []  # of the files that have been read to their end
+        self.tables: list[Documents] = []
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns met so far."""
+        return [column for table in self.tables for column in table.columns]
 
     def __iter__(self) -> Iterator[Document]:
         for path in self.paths:
@@ -59,10 +65,10 @@ class Inputs:
         return is_named_so and not self.options["input_format"]
 
     def rows(self, path: str) -> Iterator[Document]:
-        documents = documents_in(path, self.options)
-        for document in reported(documents):
+        self.tables.append(table := documents_in(path, self.options))
+        for document in table:
             yield document._replace(id=f"{path}:{document.id}") if self.paths[1:] else document
-        self.columns += documents.columns
+        self.summaries.append(table.summary())
 
     def pages(self, path: str) -> Iterator[Document]:
         from ..io.wikipedia import is_dump, read_dump, read_page
@@ -71,4 +77,4 @@ class Inputs:
         for page in read_dump(path) if is_dump(path) else [read_page(path)]:
             count += 1
             yield Document(page.lead, title=page.title, id=page.title)
-        say(f"Read {counted(count, 'page')} from {path}: text from the title and the lead")
+        self.summaries.append(f"Read {counted(count, 'page')} from {path}: their titles and leads")
