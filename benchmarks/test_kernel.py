@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import safe_sparse_dot
 
 from semkern import l2_kernel
-from semkern.l2.pairwise import band_weights
+from semkern.l2.band import band_weights
 
 from .corpora import split_of
 

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from .l2.distance import term_distances as term_distances
     from .l2.ordering import TermOrder as TermOrder
     from .l2.ordering import order_terms as order_terms
-    from .l2.pairwise import l2_features as l2_features
+    from .l2.features import l2_features as l2_features
+    from .l2.neighbours import l2_neighbors as l2_neighbors
     from .l2.pairwise import l2_kernel as l2_kernel
     from .l2.pairwise import l2_kernel_blocks as l2_kernel_blocks
     from .l2.pairwise import paired_l2_kernel as paired_l2_kernel
@@ -37,7 +38,8 @@ _MODULES = {
     "l2_kernel": "l2.pairwise",
     "l2_kernel_blocks": "l2.pairwise",
     "paired_l2_kernel": "l2.pairwise",
-    "l2_features": "l2.pairwise",
+    "l2_features": "l2.features",
+    "l2_neighbors": "l2.neighbours",
     "SemanticKernel": "estimators.transformers",
     "SemanticVectorizer": "estimators.transformers",
     "SemanticSVC": "estimators.svm",

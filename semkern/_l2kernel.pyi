@@ -1,30 +1,56 @@
 import numpy as np
 
 from .core._rows import Rows
+from .l2._best import Best
 
-PANEL: int
-GROUP: int
+PANEL_BYTES: int
 
 class Line:
-    def __init__(self, size: int, weights: np.ndarray, places: np.ndarray | None) -> None: ...
+    size: int
+    reach: int
+    def __init__(self, size: int, overlaps: np.ndarray, places: np.ndarray | None) -> None: ...
 
 class Split:
-    def __init__(self, line: Line, X: Rows, share: float, most: int) -> None: ...
+    heads: int
+    tails: int
+    def __init__(
+        self,
+        line: Line,
+        X: Rows,
+        Y: Rows,
+        share: float,
+        most: int,
+        products: float,
+        for_any_rows: bool,
+    ) -> None: ...
 
-class Band:
-    def __init__(self, line: Line, split: Split, Y: Rows, start: int, stop: int) -> None: ...
+class Shard:
+    def __init__(
+        self,
+        line: Line,
+        split: Split,
+        Y: Rows,
+        start: int,
+        stop: int,
+        single: bool,
+    ) -> None: ...
+
+class Tiles:
+    def __init__(
+        self,
+        line: Line,
+        split: Split,
+        shards: list[Shard],
+        X: Rows,
+        start: int,
+        stop: int,
+        single: bool,
+        variant: int,
+    ) -> None: ...
+    def write(self, out: np.ndarray, ceiling: float, mirror: bool, cleared: bool) -> None: ...
+    def select(self, best: Best) -> None: ...
 
 def fill_directly(
     line: Line, X: Rows, Y: Rows, start: int, stop: int, out: np.ndarray, paired: bool
 ) -> None: ...
-def fill_tiles(
-    line: Line,
-    split: Split,
-    bands: list[Band],
-    X: Rows,
-    start: int,
-    stop: int,
-    out: np.ndarray,
-    mirror: bool,
-    variant: int,
-) -> None: ...
+def copy_across(K: np.ndarray, rows: np.ndarray, start: int) -> None: ...

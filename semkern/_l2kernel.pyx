@@ -1,65 +1,75 @@
-"""The banded L2 kernel over CSR rows: K[i, j] = sum of X[i, k] Y[j, l] g(|k - l|).
+"""The banded L2 kernel over CSR rows: K[i, j] = sum of X[i, k] Y[j, l] G[k, l].
 
-Each column has a position on a line and a window of positions that it reaches. Y's entries are
+Each column has a position on a line and a window of positions that it overlaps. Y's entries are
 split by position, according to how many of X's rows reach it:
 
-* Head: the positions that many rows reach. PANEL rows of X are smoothed into a dense panel, a row
-  of PANEL doubles for each head position. A document of Y then sums its head terms' panel rows in
-  vector registers, which gives PANEL cells of K at once.
-* Tail: the rest. They are indexed by position, so a window's entries are one contiguous run, and
-  are scattered into a row of scratch cells. Nothing is smoothed beforehand.
+* Tail: the positions that few rows reach. Each has a list of postings, the rows of Y that hold it.
+  An entry of X scatters the postings in its window straight into its row of K.
+* Head: the rest. Rows of X are smoothed into a dense panel, PANEL_BYTES for each head position. A
+  row of Y then sums its head terms' panel rows in vector registers, which gives a column of cells
+  at once. A cache line's worth of columns is turned and added to K, with its mirror image if K is
+  symmetric. Texts that share few terms have no head, and cost little more than K's memory.
 
-Y is cut into bands, each with its own index, so the scratch row stays in L1. A tile is one panel
-by one band. Head and tail meet in groups of GROUP documents, which are written once, with their
-mirror image if K is symmetric. Rows need not be sorted, and may repeat a column.
+Y is cut into shards, each with its own index, so that a row of cells stays in cache. A tile is one
+panel by one shard. Rows need not be sorted, and may repeat a column. Cells, panels and the index
+are float32 or float64; the loops are compiled for each, and for each instruction set.
 """
 
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
-from libc.string cimport memset
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memcpy, memset
 
 from .core._rows cimport Rows
+from .l2._best cimport Best, real
 
 import numpy as np
 
 cdef extern from "_dispatch.h" nogil:
     """
     SEMKERN_VARIANTS(semkern_scatter)
-    SEMKERN_VARIANTS(semkern_sum_tile)
+    SEMKERN_VARIANTS(semkern_add_head)
     """
     ctypedef void (*semkern_loop)(void*) noexcept nogil
     const semkern_loop* scatter_variants "semkern_scatter_variants"
-    const semkern_loop* sum_tile_variants "semkern_sum_tile_variants"
+    const semkern_loop* add_head_variants "semkern_add_head_variants"
     void prefetch "semkern_prefetch"(const void*)
 
 cpdef enum:
-    PANEL = 32
-    GROUP = 8
+    PANEL_BYTES = 256  # eight AVX2 registers, which leaves room for the operands
+
+cdef enum:
+    CACHE_LINE = 64
+    PAGE_CELLS = 512  # at least
+    MOST_LANES = 64  # a panel's rows, in float32
+    MOST_GROUP = 16  # a cache line's cells, in float32
+    SAMPLE = 1024  # rows that tell how often a position is reached
+    REVISIT = 8  # going back to one cell takes as long as scanning this many
 
 
 cdef struct Window:
     int32_t at, start, stop
+    const double* overlaps  # by the distance from `at`, which is negative to its left
 
 
 @cython.final
 cdef class Line:
-    """Where the columns lie, and the weights g(0), g(1), ...
+    """Where the columns lie, and how much each position overlaps those around it.
 
-    `places` has a row for each column: its position, and the start and stop of its unbroken
-    stretch. Without it the columns are in order, with no breaks.
+    `overlaps` has a row for each position, centred on it, or one row for all. `places` has a row
+    for each column: its position, and the start and stop of its unbroken stretch. Without it the
+    columns are in order, with no breaks.
     """
 
     cdef const int32_t[:, ::1] places
-    cdef const double[::1] weights
-    cdef const double* g  # g[d] for -reach <= d <= reach
-    cdef int32_t size, reach
-    cdef bint ordered
+    cdef const double[:, ::1] overlaps
+    cdef readonly int32_t size, reach
+    cdef bint ordered, even
 
-    def __cinit__(self, int32_t size, weights, places):
-        self.size, self.reach, self.places = size, len(weights) - 1, places
+    def __cinit__(self, int32_t size, overlaps, places):
+        self.size, self.overlaps, self.places = size, overlaps, places
+        self.reach, self.even = overlaps.shape[1] // 2, len(overlaps) == 1
         self.ordered = places is not None
-        self.weights = np.concatenate([weights[:0:-1], weights])
-        self.g = &self.weights[self.reach]
 
     cdef inline int32_t position(self, int32_t column) noexcept nogil:
         return self.places[column, 0] if self.ordered else column
@@ -71,6 +81,7 @@ cdef class Line:
         window.stop = min(
             window.at + self.reach + 1, self.places[column, 2] if self.ordered else self.size
         )
+        window.overlaps = &self.overlaps[0 if self.even else window.at, self.reach]
         return window
 
 
@@ -81,7 +92,7 @@ cdef inline void smooth(Line line, Rows X, int64_t i, double* values, bint erase
     for e in range(X.indptr[i], X.indptr[i + 1]):
         window, x = line.window(X.indices[e]), X.data[e] * X.scale[i]
         for k in range(window.start, window.stop):
-            values[k] = 0 if erase else values[k] + x * line.g[k - window.at]
+            values[k] = 0 if erase else values[k] + x * window.overlaps[k - window.at]
 
 
 def fill_directly(Line line, Rows X, Rows Y, int64_t start, int64_t stop, double[:, :] out,
@@ -111,22 +122,28 @@ cdef struct Rank:
 
 @cython.final
 cdef class Split:
-    """Which positions are head, tail, or reached by no row of X and so left out."""
+    """Which positions are head, tail, or reached by no row of X and so left out.
+
+    A position is head if `share` of X's rows reach it; the `most` busiest at most. None is, if a
+    cell takes under `products` products on average.
+    """
 
     cdef int32_t[:, ::1] memory
     cdef Rank* ranks
-    cdef int32_t[::1] head_positions
-    cdef int32_t heads, tails
+    cdef int32_t[::1] head_positions, tail_positions
+    cdef readonly int32_t heads, tails
 
-    def __cinit__(self, Line line, Rows X, double share, int64_t most):
-        """A position is head if `share` of X's rows reach it; the `most` busiest at most."""
+    def __cinit__(self, Line line, Rows X, Rows Y, double share, int64_t most, double products,
+                  bint for_any_rows):
         self.memory = np.zeros((line.size + 1, 2), np.int32)
         self.ranks = <Rank*>&self.memory[0, 0]
         cdef Rank* ranks = self.ranks
-        cdef int64_t e, k, step = 1 + X.n // 1024  # a sample serves for many rows
+        cdef int64_t e, k, met = 0, step = 1 + X.n // SAMPLE, y_step = 1 + 4 * Y.n // SAMPLE
         cdef int32_t reached = 0, heads = 0, tails = 0
-        cdef int32_t least = <int32_t>(share * max(X.n // step, <int64_t>PANEL))
+        cdef int32_t least = <int32_t>(share * (X.n // step))
+        cdef bint keep_all = for_any_rows or step > 1
         cdef Window window
+        # Until the last loop, `head` counts the rows that reach a position.
         for k in range(0, X.n, step):
             for e in range(X.indptr[k], X.indptr[k + 1]):
                 window = line.window(X.indices[e])
@@ -136,252 +153,426 @@ cdef class Split:
             reached += ranks[k].head
             ranks[k].head = reached
             heads += reached > least
-        if heads > most:
+        for k in range(0, Y.n, y_step):
+            for e in range(Y.indptr[k], Y.indptr[k + 1]):
+                met += ranks[line.position(Y.indices[e])].head
+        if <double>met * step * y_step < products * X.n * Y.n:
+            least, heads = 0x7FFFFFFF, 0
+        elif heads > most:
             least = np.partition(self.memory[:line.size, 0], -most - 1)[line.size - most - 1]
         self.head_positions = np.empty(heads + 1, np.int32)
+        self.tail_positions = np.empty(line.size + 1, np.int32)
         heads = 0
         for k in range(line.size + 1):
             reached, ranks[k] = ranks[k].head, Rank(heads, tails)
-            self.head_positions[heads] = k
+            self.head_positions[heads] = self.tail_positions[tails] = k
             heads += reached > least
-            tails += (reached <= least) & ((reached != 0) | (step > 1))
+            tails += (reached <= least) & ((reached != 0) | keep_all)
         self.heads, self.tails = ranks[line.size].head, ranks[line.size].tail
 
 
-cdef packed struct Posting:
+cdef struct Entries:  # a shard of Y; the values are float32 or float64
+    int64_t first, rows
+    int64_t* head_ends  # by row, each padded to an even length
+    uint16_t* head_ranks
+    void* head_values
+    uint32_t* tail_starts  # by rank
+    uint16_t* tail_rows
+    void* tail_values
+
+
+cdef struct Posting:
     double value
-    uint16_t row, at  # the position's low bits, which are enough to tell how far apart two are
-
-
-cdef struct Unsorted:
-    Posting posting
-    int32_t rank
+    int32_t rank, row
 
 
 @cython.final
-cdef class Band:
+cdef class Shard:
     """Rows start to stop of Y, at most 65,536: head entries by row, tail entries by position."""
 
-    cdef int64_t start, stop
-    cdef int64_t[::1] head_ends
-    cdef int32_t[::1] head_offsets  # into the panel
-    cdef double[::1] head_values
-    cdef uint32_t[::1] tail_starts
-    cdef uint8_t[:, ::1] postings
+    cdef Entries entries
+    cdef list arrays
 
-    def __cinit__(self, Line line, Split split, Rows Y, int64_t start, int64_t stop):
-        cdef int64_t j, e, heads = 0, tails = 0, entries = Y.indptr[stop] - Y.indptr[start]
-        if entries >> 32:
-            raise ValueError("too many entries in one band of Y")
-        self.start, self.stop = start, stop
-        self.head_ends = np.zeros(stop - start + 1, np.int64)
-        self.head_offsets = np.empty(entries + 1, np.int32)  # pages never written cost nothing
-        self.head_values = np.empty(entries + 1)
-        self.tail_starts = np.zeros(split.tails + 2, np.uint32)
-        cdef uint8_t[:, ::1] memory = np.empty((entries + 1, sizeof(Unsorted)), np.uint8)
-        cdef Unsorted* tail = <Unsorted*>&memory[0, 0]
-        cdef uint32_t* starts = &self.tail_starts[0]
-        cdef int32_t* offsets = &self.head_offsets[0]
-        cdef double* values = &self.head_values[0]
-        cdef const int32_t* columns = &Y.indices[0] if entries else NULL
-        cdef const double* data = &Y.data[0] if entries else NULL
-        cdef const int32_t* places = &line.places[0, 0] if line.ordered and entries else NULL
-        cdef const Rank* ranks = split.ranks
-        cdef Rank here, following
-        cdef bint has_tail = split.tails
-        cdef int32_t k
-        cdef double scale
-        with nogil:
-            # Without branches: every entry is written to both parts, and kept where it belongs.
-            for j in range(start, stop):
-                scale = Y.scale[j]
-                for e in range(Y.indptr[j], Y.indptr[j + 1]):
-                    k = places[3 * <int64_t>columns[e]] if places else columns[e]
-                    here, following = ranks[k], ranks[k + 1]
-                    offsets[heads], values[heads] = here.head * PANEL, data[e] * scale
-                    heads += following.head - here.head
-                    if has_tail:
-                        tail[tails].posting.value, tail[tails].rank = data[e] * scale, here.tail
-                        tail[tails].posting.row, tail[tails].posting.at = j - start, k
-                        tails += following.tail - here.tail
-                self.head_ends[j - start + 1] = heads
-        self.postings = np.empty((tails + 1, sizeof(Posting)), np.uint8)
-        cdef Posting* postings = <Posting*>&self.postings[0, 0]
-        with nogil:
-            # Counted two places ahead, and filled one ahead, the starts end up in their places.
-            for e in range(tails):
-                starts[tail[e].rank + 2] += 1
-            for k in range(split.tails):
-                starts[k + 2] += starts[k + 1]
-            for e in range(tails):
-                postings[starts[tail[e].rank + 1]] = tail[e].posting
-                starts[tail[e].rank + 1] += 1
+    def __cinit__(self, Line line, Split split, Rows Y, int64_t start, int64_t stop, bint single):
+        if (Y.indptr[stop] - Y.indptr[start]) >> 32:
+            raise ValueError("too many entries in one shard of Y")
+        self.arrays = []
+        self.entries.first, self.entries.rows = start, stop - start
+        if single:
+            index_shard(self, line, split, Y, <float*>NULL)
+        else:
+            index_shard(self, line, split, Y, <double*>NULL)
+
+    cdef void* allocate(self, int64_t count, int64_t size) except NULL:
+        """Room for one more than `count` items. Pages that are never written cost nothing."""
+        cdef uint8_t[::1] memory = np.empty((count + 1) * size, np.uint8)
+        self.arrays.append(memory)
+        return &memory[0]
 
 
-cdef struct Query:  # an entry of X, and the tail ranks in its window
+cdef int index_shard(Shard shard, Line line, Split split, Rows Y, real* values) except -1:
+    """Divide the shard's entries between head and tail. `values` only gives the type."""
+    cdef int64_t j, e, heads = 0, tails = 0, first = shard.entries.first, rows = shard.entries.rows
+    cdef int64_t count = Y.indptr[first + rows] - Y.indptr[first]
+    cdef int64_t* ends = <int64_t*>shard.allocate(rows, 8)
+    cdef uint16_t* head_ranks = <uint16_t*>shard.allocate(count + rows, 2)
+    values = <real*>shard.allocate(count + rows, sizeof(real))
+    shard.entries.head_ends, shard.entries.head_ranks = ends, head_ranks
+    shard.entries.head_values = values
+    cdef uint8_t[::1] memory = np.empty((count + 1) * sizeof(Posting), np.uint8)
+    cdef Posting* tail = <Posting*>&memory[0]
+    cdef const int32_t* columns = &Y.indices[0] if count else NULL
+    cdef const double* data = &Y.data[0] if count else NULL
+    cdef const int32_t* places = &line.places[0, 0] if line.ordered and count else NULL
+    cdef const Rank* ranks = split.ranks
+    cdef Rank here, following
+    cdef int32_t k
+    cdef double scale, value
+    with nogil:
+        ends[0] = 0
+        # Without branches: every entry is written to both parts, and kept where it belongs.
+        for j in range(rows):
+            scale = Y.scale[first + j]
+            for e in range(Y.indptr[first + j], Y.indptr[first + j + 1]):
+                k = places[3 * <int64_t>columns[e]] if places else columns[e]
+                here, following, value = ranks[k], ranks[k + 1], data[e] * scale
+                head_ranks[heads], values[heads] = here.head, <real>value
+                heads += following.head - here.head
+                tail[tails].value, tail[tails].rank, tail[tails].row = value, here.tail, j
+                tails += following.tail - here.tail
+            head_ranks[heads], values[heads] = 0, 0
+            heads += heads % 2
+            ends[j + 1] = heads
+    return sort_tail(shard, tail, tails, split.tails, values)
+
+
+cdef int sort_tail(Shard shard, const Posting* tail, int64_t count, int64_t ranks,
+                   real* values) except -1:
+    """A counting sort, which leaves each position's postings in the order of their rows."""
+    cdef uint32_t* starts = <uint32_t*>shard.allocate(ranks + 1, 4)
+    cdef uint16_t* rows = <uint16_t*>shard.allocate(count, 2)
+    values = <real*>shard.allocate(count, sizeof(real))
+    cdef Entries* entries = &shard.entries
+    cdef int64_t e, k, slot
+    with nogil:
+        # Counted two places ahead, and filled one ahead, the starts end up in their places.
+        memset(starts, 0, (ranks + 2) * 4)
+        for e in range(count):
+            starts[tail[e].rank + 2] += 1
+        for k in range(ranks):
+            starts[k + 2] += starts[k + 1]
+        for e in range(count):
+            slot = starts[tail[e].rank + 1]
+            starts[tail[e].rank + 1] = slot + 1
+            rows[slot], values[slot] = tail[e].row, <real>tail[e].value
+    entries.tail_starts, entries.tail_rows, entries.tail_values = starts, rows, values
+    return 0
+
+
+cdef struct Query:  # an entry of X, and the ranks at the two ends of its window
     double value
-    int32_t at, start, stop
+    const double* overlaps
+    int32_t at
+    Rank low, high
 
 
 cdef struct Tile:
-    const double* panel
-    const int64_t* ends
-    const int32_t* offsets
-    const double* values
+    Entries shard
+    void* panel
     const Query* queries
     const int64_t* query_ends
-    const uint32_t* starts
-    const Posting* postings
-    const double* g
-    double* scattered
-    double* out
-    double* mirror
-    int64_t rows, columns, scattered_stride, stride
+    const int32_t* head_positions
+    const int32_t* tail_positions
+    void* out
+    void* mirror
+    int64_t rows, columns, stride, heads
+    int64_t mirrored  # how many of the columns are written to `mirror` too
+    double ceiling
+    bint single, cleared
+
+
+cdef inline void clip(real* cells, int64_t count, double ceiling) noexcept nogil:
+    cdef int64_t j
+    cdef real most = <real>ceiling
+    for j in range(count if ceiling < INFINITY else 0):
+        cells[j] = max(min(cells[j], most), -most)
+
+
+cdef inline void scatter_query(const Tile* tile, Query query, real* cells) noexcept nogil:
+    """x y is formed first, so that K[i, j] and K[j, i] are sums of the very same numbers."""
+    cdef const uint16_t* rows = tile.shard.tail_rows
+    cdef const real* values = <real*>tile.shard.tail_values
+    cdef int64_t rank, j, e, end, columns = tile.columns
+    cdef real overlap, x = <real>query.value
+    for rank in range(query.low.tail, query.high.tail):
+        overlap = <real>query.overlaps[tile.tail_positions[rank] - query.at]
+        e, end = tile.shard.tail_starts[rank], tile.shard.tail_starts[rank + 1]
+        while e + 4 <= end and rows[e + 3] < columns:
+            for j in range(4):
+                cells[rows[e + j]] += x * values[e + j] * overlap
+            e += 4
+        while e < end and rows[e] < columns:
+            cells[rows[e]] += x * values[e] * overlap
+            e += 1
+
+
+cdef inline void scatter_rows(const Tile* tile, real* out) noexcept nogil:
+    """Write the tail's products."""
+    cdef const Query* queries = tile.queries
+    cdef const uint32_t* starts = tile.shard.tail_starts
+    cdef int64_t i, j, q, e, columns = tile.columns, count = tile.query_ends[tile.rows]
+    cdef real* cells
+    for i in range(tile.rows):
+        cells = out + i * tile.stride
+        if tile.cleared:  # a fresh page that is read before it is written faults twice
+            for j in range(columns // PAGE_CELLS + 1):
+                cells[min(j * PAGE_CELLS, columns - 1)] = 0
+            cells[columns - 1] = 0
+        else:
+            memset(cells, 0, columns * sizeof(real))
+        for q in range(tile.query_ends[i], tile.query_ends[i + 1]):
+            if q + 8 < count:
+                prefetch(starts + queries[q + 8].low.tail)
+                prefetch(tile.tail_positions + queries[q + 8].low.tail)
+                prefetch(queries[q + 8].overlaps)
+                e = starts[queries[q + 2].low.tail]
+                for j in range(2):
+                    prefetch(<char*>(tile.shard.tail_rows + e) + j * CACHE_LINE)
+                for j in range(<int64_t>sizeof(real)):
+                    prefetch(<char*>(<real*>tile.shard.tail_values + e) + j * CACHE_LINE)
+            scatter_query(tile, queries[q], cells)
+        if not tile.heads:
+            clip(cells, columns, tile.ceiling)
 
 
 cdef inline void scatter "semkern_scatter"(void* job) noexcept nogil:
-    """The tail's products, into the scratch rows."""
     cdef Tile tile = (<Tile*>job)[0]
-    cdef const Query* queries = tile.queries
-    cdef const Posting* posting
-    cdef const Posting* end
-    cdef double* row
-    cdef double x
-    cdef int64_t i, q, k, at, count = tile.query_ends[tile.rows]
+    if tile.single:
+        scatter_rows(&tile, <float*>tile.out)
+    else:
+        scatter_rows(&tile, <double*>tile.out)
+
+
+cdef inline void fill_panel(const Tile* tile, real* panel) noexcept nogil:
+    """Smooth the tile's rows of X over the head."""
+    cdef int64_t i, q, rank, lanes = PANEL_BYTES // sizeof(real)
+    cdef Query query
+    memset(panel, 0, tile.heads * PANEL_BYTES)
     for i in range(tile.rows):
-        row = tile.scattered + i * tile.scattered_stride
-        memset(row, 0, tile.scattered_stride * sizeof(double))  # which also brings it into L1
         for q in range(tile.query_ends[i], tile.query_ends[i + 1]):
-            if q + 12 < count:
-                prefetch(tile.starts + queries[q + 12].start)
-                posting = tile.postings + tile.starts[queries[q + 4].start]
-                end = tile.postings + tile.starts[queries[q + 4].stop]
-                for k in range(12):
-                    prefetch(<void*>min(<size_t>posting + 64 * k, <size_t>end))
-            x, at = queries[q].value, queries[q].at
-            posting = tile.postings + tile.starts[queries[q].start]
-            end = tile.postings + tile.starts[queries[q].stop]
-            while posting < end:
-                row[posting.row] += x * tile.g[<int16_t>(posting.at - at)] * posting.value
-                posting += 1
+            query = tile.queries[q]
+            for rank in range(query.low.head, query.high.head):
+                panel[rank * lanes + i] += (
+                    query.value * query.overlaps[tile.head_positions[rank] - query.at]
+                )
 
 
-cdef inline void sum_tile "semkern_sum_tile"(void* job) noexcept nogil:
-    """Add the head's products to the scattered tail, and write the cells."""
-    cdef Tile tile = (<Tile*>job)[0]
-    cdef double sums[PANEL]
-    cdef double cells[GROUP][PANEL]
-    cdef double turned[PANEL][GROUP]
-    cdef const double* row
-    cdef double* out
-    cdef double y
-    cdef int64_t i, j, e, first = 0, group
-    memset(cells, 0, sizeof(cells))
+cdef inline void sum_column(const Tile* tile, int64_t j, real* column) noexcept nogil:
+    """The panel's rows against row j of the shard. Two entries a step halve the chain of sums."""
+    cdef int64_t i, lanes = PANEL_BYTES // sizeof(real)
+    cdef int64_t e = tile.shard.head_ends[j], end = tile.shard.head_ends[j + 1]
+    cdef const uint16_t* ranks = tile.shard.head_ranks
+    cdef const real* values = <real*>tile.shard.head_values
+    cdef const real* panel = <real*>tile.panel
+    cdef const real* even
+    cdef const real* odd
+    cdef real sums[MOST_LANES]
+    for i in range(lanes):
+        sums[i] = 0
+    while e < end:
+        even, odd = panel + ranks[e] * lanes, panel + ranks[e + 1] * lanes
+        for i in range(lanes):
+            sums[i] += values[e] * even[i] + values[e + 1] * odd[i]
+        e += 2
+    for i in range(lanes):
+        column[i] = sums[i]
+
+
+cdef inline void add_head_rows(const Tile* tile, real* out, real* mirror) noexcept nogil:
+    """Add the head's products to the cells, a group of columns at a time."""
+    cdef int64_t lanes = PANEL_BYTES // sizeof(real), group = CACHE_LINE // sizeof(real)
+    cdef real by_column[MOST_GROUP * MOST_LANES]
+    cdef real by_row[MOST_LANES * MOST_GROUP]
+    cdef int64_t i, j, count, first = 0
+    fill_panel(tile, <real*>tile.panel)
+    memset(by_column, 0, sizeof(by_column))
     while first < tile.columns:
-        group = min(<int64_t>GROUP, tile.columns - first)
-        for j in range(group):
-            # The output is far from any cache, so ask for it, and the scratch, a group ahead.
-            for i in range(PANEL // GROUP):
-                e = j * (PANEL // GROUP) + i
-                prefetch(tile.out + e * tile.stride + first + 2 * GROUP)
-                prefetch(tile.scattered + e * tile.scattered_stride + first + GROUP)
-            if tile.mirror:
-                for i in range(PANEL // GROUP + 1):
-                    prefetch(tile.mirror + (first + j + GROUP) * tile.stride + i * GROUP)
-            for i in range(PANEL):
-                sums[i] = 0
-            for e in range(tile.ends[first + j], tile.ends[first + j + 1]):
-                row, y = tile.panel + tile.offsets[e], tile.values[e]
-                for i in range(PANEL):
-                    sums[i] += y * row[i]
-            for i in range(PANEL):
-                cells[j][i] = sums[i]
+        count = min(group, tile.columns - first)
+        for j in range(count):
+            # The cells are far from any cache, so ask for them while the sums are under way.
+            for i in range(lanes // group):
+                prefetch(out + (j * (lanes // group) + i) * tile.stride + first + 2 * group)
+            if first < tile.mirrored:
+                for i in range(lanes // group + 1):
+                    prefetch(mirror + (first + j + group) * tile.stride + i * group)
+            sum_column(tile, first + j, by_column + j * lanes)
         # Loops of a fixed length become vector shuffles. Spare cells are turned, but not written.
-        for i in range(PANEL):
-            for j in range(GROUP):
-                turned[i][j] = cells[j][i]
-        for i in range(tile.rows):
-            row = tile.scattered + i * tile.scattered_stride + first
-            out = tile.out + i * tile.stride + first
-            for j in range(GROUP):
-                turned[i][j] += row[j]
-            if group == GROUP:  # the same copy, at a length that the compiler knows
-                for j in range(GROUP):
-                    out[j] = turned[i][j]
-            else:
-                for j in range(group):
-                    out[j] = turned[i][j]
-        if tile.mirror:
-            for i in range(PANEL):
-                for j in range(GROUP):
-                    cells[j][i] = turned[i][j]
+        for i in range(lanes):
             for j in range(group):
-                out = tile.mirror + (first + j) * tile.stride
+                by_row[i * group + j] = by_column[j * lanes + i]
+        if count == group:  # the same sums, at a length that the compiler knows
+            add_lines(tile, out + first, by_row, group)
+        else:
+            add_lines(tile, out + first, by_row, count)
+        if first < tile.mirrored:
+            for i in range(lanes):
+                for j in range(group):
+                    by_column[j * lanes + i] = by_row[i * group + j]
+            for j in range(min(count, tile.mirrored - first)):
                 for i in range(tile.rows):
-                    out[i] = cells[j][i]
-        first += GROUP
+                    mirror[(first + j) * tile.stride + i] = by_column[j * lanes + i]
+        first += group
 
 
-cdef void load_panel(Line line, Split split, Rows X, int64_t start, int64_t stop, double* panel,
-                     Query* queries, int64_t* ends) noexcept nogil:
-    """Smooth rows of X into the panel, and list their entries that reach the tail."""
-    cdef int64_t i, e, h, count = 0
-    cdef Window window
-    cdef Rank low, high
-    cdef double x
-    memset(panel, 0, split.heads * PANEL * sizeof(double))
-    for i in range(start, stop):
-        for e in range(X.indptr[i], X.indptr[i + 1]):
-            window, x = line.window(X.indices[e]), X.data[e] * X.scale[i]
-            low, high = split.ranks[window.start], split.ranks[window.stop]
-            for h in range(low.head, high.head):
-                panel[h * PANEL + i - start] += x * line.g[split.head_positions[h] - window.at]
-            queries[count] = Query(x, window.at, low.tail, high.tail)
-            count += low.tail < high.tail
-        ends[i - start + 1] = count
+cdef inline void add_lines(const Tile* tile, real* cells, real* sums,
+                           int64_t count) noexcept nogil:
+    """Add `count` cells of each row to the line of `sums` for that row; leave the total in both."""
+    cdef int64_t i, j, rows = tile.rows, stride = tile.stride, group = CACHE_LINE // sizeof(real)
+    for i in range(rows):
+        for j in range(count):
+            sums[i * group + j] += cells[i * stride + j]
+    clip(sums, rows * group, tile.ceiling)
+    for i in range(rows):
+        for j in range(count):
+            cells[i * stride + j] = sums[i * group + j]
 
 
-def fill_tiles(Line line, Split split, list bands, Rows X, int64_t start, int64_t stop,
-               double[:, :] out, bint mirror, int variant):
-    """Write rows start to stop of K into `out`, whose rows must be contiguous.
+cdef inline void add_head "semkern_add_head"(void* job) noexcept nogil:
+    cdef Tile tile = (<Tile*>job)[0]
+    if tile.single:
+        add_head_rows(&tile, <float*>tile.out, <float*>tile.mirror)
+    else:
+        add_head_rows(&tile, <double*>tile.out, <double*>tile.mirror)
 
-    Without `mirror`, `out` holds just those rows. With it, `out` is the whole symmetric K, and the
-    rows are filled up to the diagonal, along with their mirror image.
-    """
-    cdef Band band = bands[0]
+
+@cython.final
+cdef class Tiles:
+    """One thread's working memory for rows start to stop of X, against the indexed shards of Y."""
+
+    cdef Line line
+    cdef Split split
+    cdef Rows X
+    cdef list memory
+    cdef Entries* shards
+    cdef Query* queries
+    cdef int64_t query_ends[MOST_LANES + 1]
+    cdef int64_t start, stop, shard_count, item, lanes
+    cdef int variant
     cdef Tile tile
-    cdef int64_t i, j, last, first = start, longest = 0
-    for i in range(start, stop):
-        longest = max(longest, X.indptr[min(i + PANEL, stop)] - X.indptr[i])
-    tile.scattered_stride = (band.stop - band.start) // 16 * 16 + 24  # never a cache's own period
-    cdef double[::1] scattered = np.empty(min(stop - start, PANEL) * tile.scattered_stride)
-    cdef double[::1] memory = np.empty(split.heads * PANEL + 8)
-    cdef double[:, ::1] listed = np.empty((longest + 1, sizeof(Query) // 8))
-    cdef double* panel = &memory[(0 - <uint64_t>&memory[0]) % 64 // 8]
-    cdef Query* queries = <Query*>&listed[0, 0]
-    cdef int64_t query_ends[PANEL + 1]
-    query_ends[0] = 0
-    tile.panel, tile.scattered, tile.stride = panel, &scattered[0], out.strides[0] // 8
-    tile.queries, tile.query_ends, tile.g = queries, query_ends, line.g
-    while first < stop:
-        last = min(first + PANEL, stop)
+
+    def __cinit__(self, Line line, Split split, list shards, Rows X, int64_t start, int64_t stop,
+                  bint single, int variant):
+        self.line, self.split, self.X, self.memory = line, split, X, [shards]
+        self.start, self.stop, self.shard_count, self.variant = start, stop, len(shards), variant
+        self.item = 4 if single else 8
+        self.lanes = PANEL_BYTES // self.item
+        cdef int64_t i, longest = 0
+        for i in range(start, stop):
+            longest = max(longest, X.indptr[min(i + self.lanes, stop)] - X.indptr[i])
+        self.queries = <Query*>self.allocate((longest + 1) * sizeof(Query))
+        self.tile.panel = self.allocate(<int64_t>split.heads * PANEL_BYTES)
+        self.shards = <Entries*>self.allocate(len(shards) * sizeof(Entries))
+        for i in range(len(shards)):
+            self.shards[i] = (<Shard?>shards[i]).entries
+        self.tile.queries, self.tile.query_ends = self.queries, self.query_ends
+        self.tile.head_positions = &split.head_positions[0]
+        self.tile.tail_positions = &split.tail_positions[0]
+        self.tile.single, self.tile.heads, self.tile.ceiling = single, split.heads, INFINITY
+
+    cdef char* allocate(self, int64_t size) except NULL:
+        """Memory that starts on a cache line."""
+        cdef char[::1] memory = np.empty(size + CACHE_LINE, np.int8)
+        self.memory.append(memory)
+        return &memory[(0 - <size_t>&memory[0]) % CACHE_LINE]
+
+    cdef void list_queries(self, int64_t first, int64_t last) noexcept nogil:
+        """List the entries of these rows of X that reach anything."""
+        cdef int64_t i, e, count = 0
+        cdef Window window
+        cdef Query query
+        cdef const Rank* ranks = self.split.ranks
+        for i in range(first, last):
+            for e in range(self.X.indptr[i], self.X.indptr[i + 1]):
+                window = self.line.window(self.X.indices[e])
+                query.value = self.X.data[e] * self.X.scale[i]
+                query.overlaps, query.at = window.overlaps, window.at
+                query.low, query.high = ranks[window.start], ranks[window.stop]
+                self.queries[count] = query
+                count += (query.low.head < query.high.head) | (query.low.tail < query.high.tail)
+            self.query_ends[i - first + 1] = count
+        self.tile.rows = last - first
+
+    def write(self, uint8_t[:, ::1] out, double ceiling, bint mirror, bint cleared):
+        """Write the rows of K into the bytes of `out`, which is all 0 if `cleared`.
+
+        Without `mirror`, `out` holds just those rows. With it, which needs a head, `out` is the
+        whole symmetric K. The rows are then filled up to the diagonal, with their mirror image
+        outside each panel's own square.
+        """
+        cdef Tile* tile = &self.tile
+        cdef int64_t b, column, last, first = self.start, top = 0 if mirror else self.start
+        tile.stride, tile.ceiling, tile.cleared = out.shape[1] // self.item, ceiling, cleared
         with nogil:
-            load_panel(line, split, X, first, last, panel, queries, query_ends)
-        for band in bands:
-            tile.rows = last - first
-            tile.columns = (min(band.stop, last) if mirror else band.stop) - band.start
-            if tile.columns <= 0:
-                break
-            tile.ends, tile.offsets = &band.head_ends[0], &band.head_offsets[0]
-            tile.values = &band.head_values[0]
-            tile.starts, tile.postings = &band.tail_starts[0], <Posting*>&band.postings[0, 0]
-            tile.out = &out[first if mirror else first - start, band.start]
-            tile.mirror = &out[band.start, first] if mirror else NULL
-            with nogil:
-                scatter_variants[variant](&tile)
-                sum_tile_variants[variant](&tile)
-        if mirror:  # both halves of the diagonal square were computed: make them one to the bit
-            for i in range(first, last):
-                for j in range(first, i):
-                    out[j, i] = out[i, j]
-        first = last
+            while first < self.stop:
+                last = min(first + self.lanes, self.stop)
+                self.list_queries(first, last)
+                for b in range(self.shard_count):
+                    tile.shard, column = self.shards[b], self.shards[b].first
+                    tile.columns = min(tile.shard.rows, last - column) if mirror else tile.shard.rows
+                    if tile.columns <= 0:
+                        break
+                    tile.out = &out[first - top, column * self.item]
+                    tile.mirror = &out[column, first * self.item] if mirror else NULL
+                    tile.mirrored = first - column if mirror else 0
+                    scatter_variants[self.variant](tile)
+                    if tile.heads:
+                        add_head_variants[self.variant](tile)
+                first = last
+
+    def select(self, Best best):
+        """Hand the rows of K to `best`, which leaves the scratch cells cleared for the next."""
+        cdef Tile* tile = &self.tile
+        cdef int64_t b, i, first = self.start, height = self.lanes if tile.heads else 1
+        tile.stride = self.shards[0].rows // 32 * 32 + 48  # never a cache's own period
+        cdef char* cells = self.allocate(height * tile.stride * self.item)
+        cdef uint16_t* touched = <uint16_t*>self.allocate(2 * tile.stride)
+        tile.out, tile.cleared = cells, True
+        with nogil:
+            memset(cells, 0, height * tile.stride * self.item)
+            while first < self.stop:
+                self.list_queries(first, min(first + height, self.stop))
+                for b in range(self.shard_count):
+                    tile.shard, tile.columns = self.shards[b], self.shards[b].rows
+                    scatter_variants[self.variant](tile)
+                    if tile.heads:
+                        add_head_variants[self.variant](tile)
+                    elif (i := list_touched(tile, touched)) >= 0:
+                        best.take_some(first - self.start, cells, tile.single, tile.shard.first,
+                                       tile.columns, touched, i)
+                        continue
+                    for i in range(tile.rows):
+                        best.take_all(first - self.start + i, cells + i * tile.stride * self.item,
+                                      tile.single, tile.shard.first, tile.columns)
+                first += height
+
+
+cdef int64_t list_touched(const Tile* tile, uint16_t* touched) noexcept nogil:
+    """List the cells that a one-row tile scatters to, and count them; -1 if they are many."""
+    cdef int64_t q, start, length, count = 0
+    for q in range(tile.query_ends[1]):
+        start = tile.shard.tail_starts[tile.queries[q].low.tail]
+        length = tile.shard.tail_starts[tile.queries[q].high.tail] - start
+        if (count + length) * REVISIT > tile.columns:
+            return -1
+        memcpy(touched + count, tile.shard.tail_rows + start, 2 * length)
+        count += length
+    return count
+
+
+def copy_across(real[:, ::1] K, const int64_t[::1] rows, int64_t start):
+    """K[j, i] = K[i, j], for each i in rows[start:] and each j before it in `rows`."""
+    cdef int64_t a, b
+    with nogil:
+        for b in range(rows.shape[0]):
+            for a in range(max(start, b + 1), rows.shape[0]):
+                K[rows[b], rows[a]] = K[rows[a], rows[b]]

@@ -8,9 +8,12 @@ typedef void (*semkern_loop)(void *);
 
 #if defined(__GNUC__) && !defined(__clang__)
 /* Jamming two entries into one pass turns vector loads into gathers, at half the speed, and
- * memset or memcpy in place of a short loop takes its sums out of the registers. */
-#define SEMKERN_LOOP \
+ * memset or memcpy in place of a short loop takes its sums out of the registers. Flattening
+ * gives the functions that a loop calls its instruction set. */
+#define SEMKERN_LOOP __attribute__((flatten)) \
     __attribute__((optimize("no-loop-unroll-and-jam,no-tree-loop-distribute-patterns"))) static void
+#elif defined(__GNUC__)
+#define SEMKERN_LOOP __attribute__((flatten)) static void
 #else
 #define SEMKERN_LOOP static void
 #endif

@@ -81,12 +81,16 @@ def memory_size() -> float:
     return min([size, *(int(quota) for quota in quotas if quota.isdecimal())])
 
 
-def empty_matrix(shape: tuple[int, int], way_round: str, dtype: Any = np.float64) -> np.ndarray:
-    """A new matrix, or a quick refusal rather than a slow death by paging."""
+def check_memory(shape: tuple[int, int], way_round: str, dtype: Any = np.float64) -> None:
+    """Refuse a matrix that memory cannot hold, rather than die slowly by paging."""
     size = np.dtype(dtype).itemsize * int(shape[0]) * int(shape[1])
     if size > memory_size():
         raise MemoryError(
             f"a {shape[0]:,} x {shape[1]:,} matrix needs {size / 1e9:,.1f} GB, and this machine "
             f"has {memory_size() / 1e9:,.1f} GB. {way_round}"
         )
+
+
+def empty_matrix(shape: tuple[int, int], way_round: str, dtype: Any = np.float64) -> np.ndarray:
+    check_memory(shape, way_round, dtype)
     return np.empty(shape, dtype)

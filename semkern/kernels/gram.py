@@ -12,7 +12,7 @@ import scipy
 from ..core.arrays import empty_matrix
 from ..core.blocks import slices
 from ..core.state import State
-from ..l2.ordering import Layout
+from ..l2.band import Layout
 from ..l2.pairwise import l2_kernel
 from ..text.vocabulary import Batch
 from .blend import Blend, Embedding

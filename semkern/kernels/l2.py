@@ -12,9 +12,10 @@ import scipy
 from ..core.checks import check_amount
 from ..core.ragged import look_up, number_where
 from ..core.state import State, fields_of
+from ..l2.band import Layout, band_factor, band_weights
 from ..l2.distance import MEASURES, nearest_terms
-from ..l2.ordering import Layout, order_terms
-from ..l2.pairwise import band_factor, band_weights, paired_l2_kernel
+from ..l2.ordering import order_terms
+from ..l2.pairwise import paired_l2_kernel
 from ..text.vocabulary import Batch
 from .base import Image, Kernel, Training
 from .terms import TermKernel

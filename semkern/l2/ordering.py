@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,30 +17,10 @@ from ..lexicon._taxonomy import Formula
 from ..lexicon.synsets import pos_of, senses_of
 from ..lexicon.taxonomy import information_content
 from ._order import LabelSearch, RowSearch, Search
+from .band import Layout
 from .distance import Measure, covered_senses
 
 SHORTLIST = 64
-
-
-@dataclass(eq=False)
-class Layout:
-    """Columns on a line. A row of `places` is a position, and its stretch's start and stop."""
-
-    places: np.ndarray
-
-    def __post_init__(self) -> None:
-        at, start, stop = self.places.T
-        if not ((start >= 0) & (start <= at) & (at < stop) & (stop <= len(at))).all():
-            raise ValueError("a column lies off the line")
-
-    def __len__(self) -> int:
-        return len(self.places)
-
-    @staticmethod
-    def apart(columns: int) -> Layout:
-        """Columns in order, with a break between each two."""
-        at = np.arange(columns, dtype=np.int32)
-        return Layout(np.column_stack([at, at, at + 1]))
 
 
 class TermOrder(Layout):

@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import tracemalloc
 from functools import partial
 
 import numpy as np
@@ -14,14 +15,15 @@ from sklearn.svm import SVC
 
 from semkern import (
     TermOrder,
-    _l2kernel,
     l2_features,
     l2_kernel,
     l2_kernel_blocks,
+    l2_neighbors,
     paired_l2_kernel,
 )
-from semkern.core import blocks
-from semkern.l2 import pairwise
+from semkern.core import _rows, blocks
+from semkern.l2 import features, index, writing
+from semkern.l2.operands import Operands
 
 
 def overlap(d, width, decay):
@@ -65,6 +67,20 @@ def random_order(rng, m):
     )
 
 
+def choose_a_route(rng, monkeypatch):
+    for module, name, values in [
+        (index, "SHARD_ROWS", [7, 40, 3072]),
+        (index, "BLOCK_CELLS", [1, 2**20]),
+        (index, "MAX_HEAD", [3, 4096]),
+        (index, "HEAD_PRODUCTS", [0, 10**6]),
+        (index, "MIRRORED_HEAD_PRODUCTS", [0, 10**6]),
+        (writing, "INDEX_COST", [0, 0, 0, 3, 10**6]),
+        (writing, "FRESH_BYTES", [0, 2**25]),
+    ]:
+        monkeypatch.setattr(module, name, rng.choice(values).item())
+    monkeypatch.setitem(index.HEAD_SHARE, _rows.INSTRUCTION_SET, rng.choice([0, 0.12, 0.5]))
+
+
 def close(actual, expected):
     assert_allclose(actual, expected, rtol=1e-12, atol=1e-12)
 
@@ -84,11 +100,7 @@ def test_weights_are_the_integral_of_two_terms_functions(width, decay):
 @pytest.mark.parametrize("seed", range(40))
 def test_every_route_agrees_with_a_dense_reference(seed, instruction_set, monkeypatch):
     rng = np.random.default_rng(seed)
-    for name, values in {
-        "BAND_ROWS": [7, 40, 3072], "BLOCK_CELLS": [1, 2**20], "HEAD_SHARE": [0, 0.12, 2],
-        "MAX_HEAD": [3, 4096], "INDEX_COST": [0, 0, 3, 10**6],
-    }.items():  # fmt: skip
-        monkeypatch.setattr(pairwise, name, rng.choice(values).item())
+    choose_a_route(rng, monkeypatch)
     m = rng.choice([2, 5, 90, 300])
     X, Y = (documents(rng, rng.choice([2, 31, 32, 33, 150]), m) for _ in range(2))
     options = {
@@ -107,8 +119,79 @@ def test_every_route_agrees_with_a_dense_reference(seed, instruction_set, monkey
     )
     close(np.vstack(list(l2_kernel_blocks(X, rows=20, **options))), K)
     close((l2_features(X, **options) @ l2_features(Y, **options).T).toarray(), expected)
+    single = l2_kernel(X, dtype=np.float32, n_jobs=n_jobs, **options)
+    assert single.dtype == np.float32
+    assert_allclose(single, K, atol=2e-5)
+    assert_array_equal(single, single.T)
+    assert_allclose(l2_kernel(X, Y, dtype=np.float32, **options), expected, atol=2e-5)
     n = min(expected.shape)
     close(paired_l2_kernel(X[:n], Y[:n], **options), expected.diagonal())
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_neighbours_are_the_first_of_a_stable_sort(seed, instruction_set, monkeypatch):
+    """Small integers and halves add up exactly, so there are many true ties."""
+    rng = np.random.default_rng(seed)
+    choose_a_route(rng, monkeypatch)
+    n, m, terms = rng.choice([1, 40, 70]), rng.choice([1, 9, 300]), rng.choice([5, 400])
+    density = rng.choice([0.004, 0.3])
+    X, Y = (
+        sp.csr_array((rng.random((rows, terms)) < density) * rng.integers(-2, 3, (rows, terms)))
+        for rows in (n, m)
+    )
+    k, dtype = min(rng.choice([1, 4, 10, 300]), m), [np.float64, np.float32][seed % 2]
+    K = reference(X, Y, width=2, decay=0).round(6)
+    values, found = l2_neighbors(X, Y, k, width=2, decay=0, dtype=dtype, n_jobs=rng.choice([1, 3]))
+    assert values.dtype == dtype
+    assert_array_equal(found, np.argsort(-K, kind="stable")[:, :k])
+    assert_allclose(values, np.take_along_axis(K, found, axis=1))
+
+
+def test_a_row_finds_itself_or_an_earlier_copy(X):
+    X = sp.vstack([X[:30], X[:30]])
+    values, found = l2_neighbors(X, k=2, normalize=True)
+    assert_array_equal(found, np.tile([[i, i + 30] for i in range(30)], (2, 1)))
+    assert 1 - 1e-12 < values.min() <= values.max() <= 1
+
+
+@pytest.mark.parametrize(("k", "message"), [(0, "positive integer"), (71, "only 70 documents")])
+def test_an_impossible_number_of_neighbours_is_refused(X, k, message):
+    with pytest.raises(ValueError, match=message):
+        l2_neighbors(X, k=k)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_normalised_kernel_never_exceeds_one(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    choose_a_route(rng, monkeypatch)
+    X = documents(rng, 40, 50)
+    X = sp.vstack([X, 3 * X, -7 * X])
+    options = {"normalize": True, "dtype": [np.float64, np.float32][seed % 2]}
+    K = l2_kernel(X, **options)
+    assert set(K.diagonal()) <= {0, 1}
+    for cells in K, l2_kernel(X, X.copy(), **options), *l2_kernel_blocks(X, **options):
+        assert abs(cells).max() == 1
+    assert paired_l2_kernel(X, 3 * X, normalize=True).max() == 1
+
+
+def test_memory_follows_the_entries_of_hashed_rows(X, monkeypatch):
+    """Half of the columns lie at each end of 2**30."""
+    monkeypatch.setattr(features, "SETTLED_ROW", 150)
+    apart = np.where(X.indices < 100, 0, 1)
+    near = sp.csr_array((X.data, X.indices + 10 * apart, X.indptr), (70, 210))
+    far = sp.csr_array((X.data, X.indices + (2**30 - 200) * apart, X.indptr), (70, 2**30))
+    options = {"decay": 0.5, "normalize": True}
+    expected = reference(near, near, **options)
+    tracemalloc.start()
+    K, F = l2_kernel(far, **options), l2_features(far, **options)
+    close(l2_kernel(far[:9], far, **options), expected[:9])
+    close(l2_neighbors(far, k=3, **options)[0], -np.sort(-expected)[:, :3])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2e7
+    close(K, expected)
+    F = sp.csr_array((F.data, np.unique(F.indices, return_inverse=True)[1], F.indptr))
+    close((F @ F.T).toarray(), expected)
 
 
 def test_many_rows_and_positions_past_sixteen_bits():
@@ -173,6 +256,7 @@ def test_unsorted_repeated_and_zero_entries_are_taken_as_they_are_and_left_uncha
     data, indices = rng.normal(size=3000).round(), rng.integers(0, 200, 3000).astype(np.int32)
     messy = sp.csr_array((data.copy(), indices.copy(), np.arange(0, 3001, 30)), (100, 200))
     K, F = l2_kernel(messy, normalize=True), l2_features(messy, normalize=True)
+    assert_array_equal(K, K.T)
     assert_array_equal(messy.data, data)
     assert_array_equal(messy.indices, indices)
     close(K, reference(messy, messy, normalize=True))
@@ -214,6 +298,7 @@ def test_matrices_with_nothing_in_them(shape):
     assert_array_equal(l2_kernel(X), np.zeros((shape[0], shape[0])))
     assert l2_kernel(np.ones((50, shape[1])), X).shape == (50, shape[0])
     assert l2_features(X).shape == shape
+    assert l2_neighbors(X, np.ones((4, shape[1])), k=2)[1].shape == (shape[0], 2)
 
 
 @pytest.mark.parametrize(
@@ -225,6 +310,7 @@ def test_matrices_with_nothing_in_them(shape):
         ({"width": 10**6}, "at most 4096"),
         ({"decay": -1}, "decay"),
         ({"decay": np.nan}, "decay"),
+        ({"dtype": int}, "float64 or float32"),
         ({"n_jobs": 0}, "n_jobs"),
         ({"Y": ["a text"]}, "SemanticKernel"),
         ({"out": np.empty((70, 70), np.float32)}, "float64"),
@@ -243,14 +329,15 @@ def test_a_matrix_larger_than_memory_is_refused_with_a_way_round():
         l2_kernel(sp.csr_array((2_000_000, 3)))
 
 
-def test_cells_past_two_to_the_31_are_addressed(tmp_path):
+def test_cells_past_two_to_the_31_are_addressed(tmp_path, monkeypatch):
     """Only the last panel of a 47,000-square map is written, so the file stays sparse."""
     n = 47_008
     X = sp.csr_array((np.arange(1.0, n + 1), np.zeros(n, int), np.arange(n + 1)), (n, 1))
     out = np.memmap(tmp_path / "gram", np.float64, "w+", shape=(n, n))
-    gram = pairwise.Gram(X, None, None, 4, None, False, 1)
-    gram.index()
-    _l2kernel.fill_tiles(gram.line, gram.split, gram.bands, gram.X, n - 32, n, out, True, 0)
+    monkeypatch.setattr(index, "HEAD_PRODUCTS", 0)
+    operands = Operands(X, None, None, 4, None, False, 1)
+    tiles = operands.index(out.dtype).tiles(operands.X, n - 32, n)
+    tiles.write(out.view(np.uint8), np.inf, True, False)
     assert (out[-1, -2], out[-1, 0], out[n - 100, -1]) == (n * (n - 1), n, (n - 99) * n)
 
 
@@ -289,15 +376,15 @@ def test_ctrl_c_stops_a_call_before_its_end(n_jobs, monkeypatch, request):
     # A job started in the background inherits an order to ignore the signal.
     request.addfinalizer(partial(signal.signal, signal.SIGINT, signal.getsignal(signal.SIGINT)))
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    fill, once = _l2kernel.fill_tiles, threading.Lock()
+    fill, once = index.Index.tiles, threading.Lock()
 
     def interrupted(*arguments):
         if once.acquire(blocking=False):
             os.kill(os.getpid(), signal.SIGINT)
-        fill(*arguments)
+        return fill(*arguments)
 
-    monkeypatch.setattr(_l2kernel, "fill_tiles", interrupted)
-    monkeypatch.setattr(pairwise, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(index.Index, "tiles", interrupted)
+    monkeypatch.setattr(index, "BLOCK_CELLS", 1)
     X = documents(np.random.default_rng(0), 3000, 20)
     out = np.full((3000, 100), np.nan)
     with pytest.raises(KeyboardInterrupt):
