@@ -34,7 +34,7 @@ def origins_of(source: Any) -> list[Origin]:
 
 
 def is_file(item: Any) -> bool:
-    """A string is told by its suffix, so that a mistyped file is an error and not a text to label."""
+    """A string is told by its suffix, so that a mistyped file is an error and not a text."""
     if not isinstance(item, str) or "\n" in item:
         return isinstance(item, PathLike | Documents)
     return is_dump(item) or Path(item.lower().removesuffix(".gz")).suffix in SUFFIXES
