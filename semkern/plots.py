@@ -213,7 +213,7 @@ def plot_explanation(explanation: Explanation, top: int = 12) -> Figure:
     Returns
     -------
     matplotlib.figure.Figure
-        A bar for each of those words, one for all the others, and one for the intercept.
+        A bar for each of those words, one for all the others, and one for the baseline.
     """
     names, weights = map(list, zip(*explanation.lines(top), strict=True))
     colours = [BLUE if word.weight > 0 else ORANGE for word in explanation.by_term()[:top]]

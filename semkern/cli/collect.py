@@ -1,17 +1,17 @@
 """semkern collect."""
 
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..io.documents import Documents
 from ..io.outputs import check_apart
 from ..io.wording import listing
 from . import options as shared
 from .categorizing import categorizer_for, categorizer_options, files_in
 from .destinations import show
-from .inputs import documents_in, reported
+from .inputs import documents_in
 from .messages import say
 from .options import SOURCE, Options, cluster_client
 
@@ -46,20 +46,31 @@ def collect(data: tuple[str, ...], output: Path, **options: Any) -> None:
     categorizer = categorizer_for(options)
     if options["multilabel"]:
         categorizer = categorizer.with_settings(multilabel=True)
-    source: Any = [Path(path) for path in data]
-    if "-" in data or shared.pick(options, "input_format", *shared.READING):
-        source = chain.from_iterable(reported(documents_in(path, options)) for path in data)
+    sources = [source_for(path, options) for path in data]
     settings = shared.pick(options, "threshold", "max_per_class", "negatives", "text", "n_jobs")
     with cluster_client(options) as client:
         collection = build_collection(
-            source, output, categorizer=categorizer, client=client, **settings
+            sources, output, categorizer=categorizer, client=client, **settings
         )
+    for source in sources:
+        if isinstance(source, Documents):
+            say(source.summary())
     kept = [{"label": label, "texts": n, "skipped": ""} for label, n in collection.counts.items()]
     skipped = [{"label": "", "texts": n, "skipped": why} for why, n in collection.skipped.items()]
     show(kept + skipped, ["label", "texts", "skipped"], options)
     is_named = categorizer.settings.classes or categorizer.settings.seeds
     named = map(str, categorizer.classes_) if is_named else ()
     warn_of_small_classes(dict.fromkeys(named, 0) | collection.counts, options)
+
+
+def source_for(path: str, options: Options) -> Path | Documents:
+    """The library reads a dump by its path, and so do a cluster's workers any file."""
+    from ..io.wikipedia import is_dump
+
+    if is_dump(path) and not options["input_format"]:
+        return Path(path)
+    has_options = path == "-" or shared.pick(options, "input_format", *shared.READING)
+    return Path(path) if options["scheduler"] and not has_options else documents_in(path, options)
 
 
 def warn_of_small_classes(counts: dict[str, int], options: Options) -> None:

@@ -167,7 +167,8 @@ def beside(target: Path, ending: str) -> Path:
 
 def check_apart(output: FilePath, inputs: Iterable[FilePath | None]) -> None:
     """Refuse an output that is an input, holds one or lies within one, by any name or link."""
-    touched = contents(output) | {identity(folder) for folder in real_path(output).parents}
+    around = {identity(folder) for folder in real_path(output).parents if folder.exists()}
+    touched = contents(output) | around
     for source in filter(None, inputs):
         if touched & (stdin_contents() if source == "-" else contents(source)):
             name = "on stdin" if source == "-" else source

@@ -62,7 +62,7 @@ def test_the_domains_are_listed_under_their_parents(folder):
     assert all(row["parent"] in [None, *names[:place]] for place, row in enumerate(rows))
 
 
-@pytest.mark.parametrize("output", ["pages", "pages.jsonl"])
+@pytest.mark.parametrize("output", ["new/pages", "pages.jsonl"])
 def test_a_collection_trains_a_classifier(output, folder):
     texts = [f"{text} {n}" for text in ("soup and bread", "fever and cough") for n in range(10)]
     command = f"collect - -o {output} --class health=medicine --class food"
@@ -77,3 +77,9 @@ def test_collect_names_the_classes_that_are_too_small(folder):
     done = semkern(command, folder, "\n".join(texts))
     assert done.status == 0
     assert "too few texts to train on, under 10, in 'medicine (1)', 'astronomy (0)'." in done.stderr
+
+
+def test_collect_reads_dumps_beside_tables_and_says_which_columns(folder):
+    done = semkern("collect pages.xml new.csv --text-column text -o out.jsonl", folder)
+    assert "Read 4 rows from new.csv: text from 'text'" in done.stderr
+    assert sum(row["texts"] for row in done.rows) > 4
