@@ -5,6 +5,7 @@ This is the only file that knows their names. A new kernel is a `Kernel` class a
 
 from .base import Kernel
 from .corpus import GVSM, LSI, UserVectors
+from .distilled import Distilled
 from .l2 import L2
 from .terms import Linear, Pairs
 from .wordnet import Domains, Graph, Hypernym, PathLength
@@ -17,6 +18,7 @@ KERNELS: dict[str, type[Kernel]] = {
     "hypernym": Hypernym,
     "domains": Domains,
     "graph": Graph,
+    "distilled": Distilled,
     "gvsm": GVSM,
     "lsi": LSI,
     "vectors": UserVectors,
