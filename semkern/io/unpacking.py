@@ -8,7 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-CHUNK_BYTES = 1 << 20
+# The elements parsed from a larger chunk live long enough to keep the garbage collector busy.
+CHUNK_BYTES = 1 << 14
 BZIP2_THREADS = 2  # together they unpack XML faster than it can be parsed
 MAX_BZIP2_GAP = 1024  # bits between two streams, with room for a few empty streams
 

@@ -209,8 +209,7 @@ def test_a_missing_dump_is_not_called_corrupt(tmp_path):
 
 
 @pytest.mark.parametrize(("pages", "revisions"), [(2000, 1), (1, 2000)])
-def test_memory_stays_flat_over_pages_and_over_revisions(write, pages, revisions, monkeypatch):
-    monkeypatch.setattr("semkern.io.unpacking.CHUNK_BYTES", 1 << 14)
+def test_memory_stays_flat_over_pages_and_over_revisions(write, pages, revisions):
     path = write(dump(*[page("A", *["word " * 500] * revisions)] * pages))
     tracemalloc.start()
     try:
