@@ -79,8 +79,10 @@ def migrate(estimator: Old) -> tuple[str, dict[str, Any], dict[str, Any]]:
     return kind, parameters, flatten(migration(estimator).state()) if is_fitted else {}
 
 
-def space(estimator: Old) -> Old:
+def space(estimator: Any) -> Old:
     """The vocabulary and the kernels of SemanticSVC, SemanticKernel or SemanticVectorizer."""
+    if not isinstance(estimator, Old):  # in a pickle, one inside a categorizer is migrated first
+        return part(**estimator.model_.state())
     vocabulary, blend = estimator.vocabulary_, estimator.blend_
     names = sorted(blend.kernels, key=lambda name: name != "l2")  # the order of the features
     return part(

@@ -124,6 +124,8 @@ def read_entries(
         from . import format1
 
         return format1.migrate(format1.decode(document["model"], archive))
+    if document["format"] != FORMAT:
+        raise ValueError(f"there is no format {document['format']}")
     arrays = {member: read_array(archive, member) for member in set(document["arrays"].values())}
     entries = {name: arrays[member] for name, member in document["arrays"].items()}
     return document["kind"], decoded(document["parameters"]), entries | decoded(document["values"])
