@@ -8,7 +8,7 @@ once for each *use*: a distinct term and class that occur together.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
@@ -27,17 +27,16 @@ NEGATIONS = frozenset({"no", "not", "never", "without", "cannot"})  # and any wo
 
 @dataclass(frozen=True, eq=False)
 class ClassWeights:
-    """Weights for a blend's pieces. Class c has `factors[c]` times row `rows[c]` of the matrices.
+    """Weights for a blend's pieces. Class c has those of score `rows[c]`, times `factors[c]`.
 
-    `sparse` is a NumPy or SciPy matrix whose columns count `scales` times. `dense` has a float32
-    matrix for each kernel with dense features.
+    `dense` has a float32 matrix of scores by features for each kernel with a dense part. `sparse`
+    is as `LinearModel` has it, with its scales, or None if those weights are all 0.
     """
 
-    sparse: Any
-    scales: np.ndarray
     dense: dict[str, np.ndarray]
     rows: np.ndarray
     factors: np.ndarray
+    sparse: tuple[np.ndarray, np.ndarray] | None = None
 
     @staticmethod
     def by_kernel(blend: Blend, dense: np.ndarray) -> dict[str, np.ndarray]:
@@ -59,11 +58,11 @@ class ClassWeights:
         """For each of `terms`, which are sorted rows of the piece: features times weights."""
         features, rows = piece.features, self.rows[classes]
         if isinstance(features, Rows):
-            cells = cells_of(np.asarray(features.indptr), terms)
-            if not len(cells.values):
+            if self.sparse is None:
                 return np.zeros(len(terms))
+            (steps, scales), cells = self.sparse, cells_of(np.asarray(features.indptr), terms)
             columns = np.asarray(features.indices)[cells.values] + piece.columns.start
-            weights = self.sparse[rows[cells.rows], columns] * self.scales[columns].astype(float)
+            weights = steps[columns, rows[cells.rows]] * scales[columns].astype(np.float64)
             products = np.asarray(features.data)[cells.values] * weights
             return self.factors[classes] * np.bincount(cells.rows, products, len(terms))
         dense = self.dense[piece.kernel]

@@ -16,7 +16,7 @@ from ..core.checks import as_texts, check_count
 from ..core.ragged import Ragged
 from ..core.sparse import matrix_of, unit_rows
 from ..core.state import State, fields_of
-from ..kernels.blend import Blend, Embedding
+from ..kernels.blend import Blend
 from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
 from ..text.counts import text_blocks
@@ -69,12 +69,12 @@ class Descriptions:
         state.require(all(isinstance(t, str) for t in chain(*texts)), "texts", "must be strings")
         return cls(texts, state.array("weights", np.floating, (len(texts),)))
 
-    def features(self, space: FeatureSpace) -> Embedding:
-        """For each class, the mean of its texts' features."""
-        each = space.blend.embed(space.batch(list(chain(*self.texts))))
+    def features(self, space: FeatureSpace) -> np.ndarray:
+        """For each class, the mean of its texts' dense features."""
+        each = space.blend.embed(space.batch(list(chain(*self.texts)))).dense
         sizes = np.array([len(texts) for texts in self.texts])
-        means = unit_rows(matrix_of(Ragged.from_sizes(sizes, np.arange(sizes.sum())), sizes.sum()))
-        return Embedding(means @ each.sparse, means @ each.dense)
+        members = matrix_of(Ragged.from_sizes(sizes, np.arange(len(each))), len(each))
+        return unit_rows(members) @ each
 
     def caption(self, index: int, label: Any) -> str:
         """What to call them: a name is a description that only respells the label."""
@@ -104,21 +104,15 @@ class Explainer:
         rows = np.zeros(n, int) if is_binary else np.arange(n)
         signs = np.array([-1.0, 1.0]) if is_binary else np.ones(n)
         dense = ClassWeights.by_kernel(self.blend, model.dense.T)
-        return ClassWeights(model.sparse.T, model.scales, dense, rows, signs)
+        return ClassWeights(dense, rows, signs, (model.sparse, model.scales))
 
     @cached_property
     def description_weights(self) -> ClassWeights | None:
         """The part of `weights` that is a likeness to the classes' descriptions."""
         if self.descriptions is None or not self.descriptions.weights.any():
             return None
-        features = self.descriptions.features(self.model.space)
-        return ClassWeights(
-            self.blend.folded_rows(features.sparse),
-            np.ones(self.blend.sparse_width),
-            ClassWeights.by_kernel(self.blend, features.dense),
-            np.arange(len(self.classes)),
-            self.descriptions.weights,
-        )
+        dense = ClassWeights.by_kernel(self.blend, self.descriptions.features(self.model.space))
+        return ClassWeights(dense, np.arange(len(self.classes)), self.descriptions.weights)
 
     def explain(self, text: str, label: Any = None) -> Explanation:
         if not isinstance(text, str):

@@ -50,13 +50,15 @@ def as_list(column: Any, name: str, what: str) -> list[Any]:
     """An iterable, or one column of a NumPy, pandas, Polars or Arrow table, as Python's values."""
     if isinstance(column, str | bytes):
         raise ValueError(f"{name} must be a list of {what}, not one string: put it in brackets")
+    if hasattr(column, "__array__") and not isinstance(column, Iterable):
+        column = np.asarray(column)
     if len(shape := getattr(column, "shape", ())) > 1:
         if shape[1:] != (1,) or hasattr(column, "tocsr"):
             raise ValueError(
                 f"{name} must be a list or one column of {what}, not a table of shape {shape}"
             )
         column = np.asarray(column)[:, 0]
-    if isinstance(column, Mapping) or not isinstance(column, Iterable):
+    if isinstance(column, Mapping) or not np.iterable(column):
         raise ValueError(f"{name} must be a list of {what}, not {type(column).__name__}")
     if hasattr(column, "to_pylist"):
         return column.to_pylist()

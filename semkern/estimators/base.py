@@ -12,9 +12,11 @@ from importlib import import_module
 from inspect import cleandoc
 from typing import Any, TypeVar
 
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import NotFittedError
 
+from ..core.arrays import empty_matrix
 from ..core.state import flatten
 from ..io.outputs import FilePath
 from ..kernels import KERNELS
@@ -71,6 +73,16 @@ class TextEstimator(BaseEstimator):
         estimator = cls(**parameters)
         estimator.model_ = model
         return estimator
+
+    def _as_configured(self, features: Any) -> Any:
+        """Sparse features as `set_output` wants them, which scikit-learn does only for arrays."""
+        own = getattr(self, "_sklearn_output_config", {})
+        container = own.get("transform", get_config()["transform_output"])
+        if container == "default":
+            return features
+        if container == "pandas":  # its columns can be sparse, but would have NaN in place of 0
+            return import_module("pandas").DataFrame.sparse.from_spmatrix(features).fillna(0)
+        return features.toarray(out=empty_matrix(features.shape, "Use the default output."))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds the entries of a model file, beside the user's own objects."""
@@ -150,7 +162,7 @@ n_jobs : int, optional
 
 def with_kernel_parameters(cls: Estimator) -> Estimator:
     """Fill in the shared parameters where the class's docstring says {parameters}."""
-    cls.__doc__ = cleandoc(cls.__doc__ or "").replace("{parameters}", KERNEL_PARAMETERS)
+    cls.__doc__ = cleandoc(cls.__doc__ or "").replace("{parameters}", KERNEL_PARAMETERS) + "\n"
     return cls
 
 

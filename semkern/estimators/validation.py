@@ -80,11 +80,12 @@ def check_examples(
 
 def check_targets(y: Any, more_classes: Iterable[Any] = ()) -> Targets:
     more = list(more_classes)
-    if isinstance(y, str | bytes | Mapping | Set) or not (isinstance(y, Iterable) or is_table(y)):
+    if isinstance(y, str | bytes | Mapping | Set):
         raise ValueError(
             f"y must hold a label for each text, in order, not be a {type(y).__name__}"
         )
     y = y.toarray() if sp.issparse(y) else y
+    y = y if isinstance(y, Iterable) or not hasattr(y, "__array__") else np.asarray(y)
     if is_table(y):
         return matrix_targets(np.asarray(y), more)
     labels = as_list(y, "y", "labels")

@@ -190,15 +190,6 @@ class Blend:
                 weights[piece.columns] = self.factors[piece.kernel] @ weights[piece.columns]
         return weights
 
-    def folded_rows(self, weights: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
-        """`fold` for sparse rows of weights on the sparse features."""
-        blocks = [
-            self.factors.get(piece.kernel, scipy.sparse.eye_array(piece.width))
-            for piece in self.outline
-            if piece.is_sparse
-        ]
-        return weights @ scipy.sparse.block_diag(blocks, "csr").T if self.factors else weights
-
     def unit_features(self, piece: Piece, batch: Batch) -> Any:
         """One piece of the outline for these texts, as if its kernel were the only one."""
         pieces = Blend({piece.kernel: self.kernels[piece.kernel]}, {piece.kernel: 1.0}).pieces(

@@ -31,6 +31,7 @@ class Words:
     def __post_init__(self) -> None:
         scanner = Scanner(Strings(self.entries), self.lemma, self.flags, self.fold)
         object.__setattr__(self, "scanner", scanner)
+        fold_words([], self.fold)  # which checks the table
 
     def __reduce__(self) -> tuple[object, ...]:
         return Words, (self.entries, self.lemma, self.flags, self.fold)

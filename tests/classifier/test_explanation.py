@@ -32,7 +32,9 @@ def explainer_for(descriptions=None, binary=False, make=LinearModel.compact, **s
     weights = np.column_stack([mean_features(group) for group in TRAINING.values()])
     weights -= weights.mean(axis=1, keepdims=True)
     for index, group in enumerate(descriptions.texts if descriptions else ()):
-        weights[:, index] += descriptions.weights[index] * mean_features(group) if group else 0
+        dense = slice(space.blend.sparse_width, None)
+        if group:
+            weights[dense, index] += descriptions.weights[index] * mean_features(group)[dense]
     classes, intercepts = np.array(list(TRAINING)), np.array([-0.01, 0.02, 0.03])
     if binary:
         weights, intercepts, classes = (
@@ -128,7 +130,7 @@ def test_a_word_is_never_explained_through_itself():
 def test_the_likeness_to_a_description_is_split_off(settings):
     explainer = explainer_for(DESCRIBED, **settings)
     space, text = explainer.model.space, "my car is on a yacht"
-    features = space.blend.embed(space.batch([text, *DESCRIBED.texts[2]])).joined().toarray()
+    features = space.blend.embed(space.batch([text, *DESCRIBED.texts[2]])).dense
     parts = [
         p for p in explainer.explain(text, "motoring").contributions if p.kernel == "description"
     ]

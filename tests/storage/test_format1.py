@@ -66,7 +66,7 @@ def test_an_old_classifier_explains_itself_and_can_be_fitted_again(tickets):
     model = load(DATA / "format-1-classifier.semkern")
     explanation = model.explain("my truck")
     assert explanation.score == pytest.approx(model.decision_function(["my truck"]).max())
-    assert explanation.reasons()[0].startswith("truck (through ")
+    assert explanation.reasons() == ["truck"]
     assert model.fit(*tickets).score(*tickets) == 1
 
 
