@@ -18,7 +18,7 @@ class Descent:
         rows: np.ndarray,
         costs: np.ndarray,
         duals: Any,
-        centres: np.ndarray,
+        baselines: np.ndarray,
         bias: float,
         tolerance: float,
     ) -> None: ...

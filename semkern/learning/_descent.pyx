@@ -238,7 +238,7 @@ cdef class Descent:
 
     `costs` is rows by problems: the penalty for an error, positive for a member of the class and
     negative for the others. `duals`, of the same shape, are where the descent starts. Each
-    intercept is drawn toward its value in `centres`, and the more so the smaller `bias` is.
+    intercept is drawn toward its value in `baselines`, and the more so the smaller `bias` is.
     """
 
     cdef State state
@@ -249,7 +249,7 @@ cdef class Descent:
     cdef int variant
     cdef float tolerance
 
-    def __cinit__(self, features, rows, costs, duals, centres, float bias, float tolerance):
+    def __cinit__(self, features, rows, costs, duals, baselines, float bias, float tolerance):
         cdef State* state = &self.state
         self.problems, self.tolerance, self.random = costs.shape[1], tolerance, 1
         self.texts = len(features)
@@ -259,7 +259,7 @@ cdef class Descent:
         state.running = state.checking = (1 << self.problems) - 1
         state.bias = bias
         for lane in range(self.problems):
-            state.intercepts[lane] = centres[lane]
+            state.intercepts[lane] = baselines[lane]
 
         sparse_weights = aligned_zeros(features.sparse.shape[1], LANES)
         dense_weights = aligned_zeros(LANES + 1, state.width)  # and one row to unpack into

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
 
+from ..core.blocks import slices
 from ._descent import DENSE_ONE, PADDING
 
 
@@ -44,3 +45,14 @@ class Features:
 
     def dense_rows(self, rows: np.ndarray | slice) -> np.ndarray:
         return self.dense[rows, : self.dense_width] * np.float32(1 / DENSE_ONE)
+
+    def dense_only(self) -> Features:
+        return replace(self, sparse=sp.csr_array((len(self), 0), dtype=np.float32))
+
+    def squares(self, rows: np.ndarray) -> np.ndarray:
+        """These rows' squared lengths."""
+        squares = self.sparse[rows].power(2).sum(axis=1)
+        for part in slices(len(rows), 4096):
+            dense = self.dense_rows(rows[part])
+            squares[part] += np.einsum("ij,ij->i", dense, dense)
+        return squares

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ STEP_WORK = 10**9  # feature values swept between looks for Ctrl-C: a fraction o
 THREAD_WORK = 10**5  # feature values in a sweep; below this, threads cost more than they save
 
 
-class Examples(NamedTuple):
+class TrainingRows(NamedTuple):
     """Rows of the features with their weights, and `sides`: rows by classes, in int8.
 
     A side is 1 for a member of the class, -1 for a text outside it, and 0 where that is unknown.
@@ -31,11 +31,19 @@ class Examples(NamedTuple):
     sides: np.ndarray
     weights: np.ndarray
 
-    def take(self, chosen: np.ndarray) -> Examples:
-        return Examples(*(part[chosen] for part in self))
+    @classmethod
+    def of(
+        cls, rows: np.ndarray, labels: np.ndarray, n_classes: int, weights: Any = 1.0
+    ) -> TrainingRows:
+        """`labels` has each row's class, or is a boolean matrix of rows by classes."""
+        members = labels if labels.ndim == 2 else labels[:, None] == np.arange(n_classes)
+        return cls(rows, 2 * members.astype(np.int8) - 1, weights * np.ones(len(rows)))
 
-    def joined(self, others: Examples) -> Examples:
-        return Examples(*map(np.concatenate, zip(self, others, strict=True)))
+    def take(self, chosen: np.ndarray | slice) -> TrainingRows:
+        return TrainingRows(*(part[chosen] for part in self))
+
+    def joined(self, others: TrainingRows) -> TrainingRows:
+        return TrainingRows(*map(np.concatenate, zip(self, others, strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +85,7 @@ class Solver:
     n_jobs: int | None = None
     tolerance: float = TOLERANCE
 
-    def solve(self, examples: Examples, start: Solution | None = None) -> Solution:
+    def solve(self, examples: TrainingRows, start: Solution | None = None) -> Solution:
         """`start` is this solver's solution for similar examples, which saves sweeps."""
         rows, classes = examples.rows, self.class_groups()
         bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
@@ -88,8 +96,8 @@ class Solver:
             costs = np.where(sides > 0, self.member_costs[columns], self.other_costs[columns])
             costs *= sides * examples.weights[:, None]
             duals = 0 if start is None else start.duals(rows, group)
-            centres = costs.sum(axis=0) / np.maximum(abs(costs).sum(axis=0), 1e-30)
-            return Descent(self.features, rows, costs, duals, centres, bias, self.tolerance)
+            baselines = costs.sum(axis=0) / np.maximum(abs(costs).sum(axis=0), 1e-30)
+            return Descent(self.features, rows, costs, duals, baselines, bias, self.tolerance)
 
         n_jobs = threads_for(self.features, rows, self.n_jobs)
         groups = list(run_blocks(begin, range(len(classes)), n_jobs))

@@ -2,7 +2,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from semkern.learning.features import Features
-from semkern.learning.svm import Examples
+from semkern.learning.svm import TrainingRows
 
 
 def clusters(labels, seed=0, sparse=60, dense=21, noise=1.0):
@@ -19,6 +19,6 @@ def clusters(labels, seed=0, sparse=60, dense=21, noise=1.0):
 
 def examples_of(labels, classes, weights=None):
     sides = np.where(labels[:, None] == np.arange(classes), 1, -1).astype(np.int8)
-    return Examples(
+    return TrainingRows(
         np.arange(len(labels)), sides, np.ones(len(labels)) if weights is None else weights
     )

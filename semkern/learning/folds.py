@@ -1,0 +1,50 @@
+"""Scores for labelled rows from models that never saw them: the picture of a new text."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .svm import Solution, Solver, TrainingRows
+
+MOST_FOLDS = 5
+ENOUGH_ROWS = 600  # to fit a few numbers on; more would only make `fit` slower
+
+
+class Folds(NamedTuple):
+    """Each labelled row's fold, or -1 for a row that is never held out."""
+
+    of_row: np.ndarray
+
+    @classmethod
+    def split(cls, sides: np.ndarray, enough: int = ENOUGH_ROWS) -> Folds:
+        """Deal each class's rows out in turn, and keep folds until they hold `enough` rows.
+
+        With as many folds as a class has rows, every class loses a row at once. Otherwise a
+        held-out row's own class would be the weakest, and its scores too low.
+        """
+        classes, n = sides.argmax(axis=1), len(sides)
+        if n == 0:
+            return cls(np.empty(0, int))
+        sizes = np.bincount(classes)
+        count = max(int(np.clip(np.median(sizes[sizes > 0]), 2, MOST_FOLDS)), n // enough)
+        of_row = np.empty(n, int)
+        of_row[np.argsort(classes, kind="stable")] = np.arange(n) % count
+        return cls(np.where(of_row * (n // count) < enough, of_row, -1))
+
+    @property
+    def held(self) -> np.ndarray:
+        """The places, among the labelled rows, of those that are held out."""
+        return np.flatnonzero(self.of_row >= 0)
+
+    def scores(self, solver: Solver, examples: TrainingRows, solution: Solution) -> np.ndarray:
+        """A row for each of `held`. The labelled rows come first in `examples`."""
+        of_example = np.full(len(examples.rows), -1)
+        of_example[: len(self.of_row)] = self.of_row
+        of_held = self.of_row[self.held]
+        scores = np.empty((len(of_held), examples.sides.shape[1]), np.float32)
+        for fold in np.unique(of_held):
+            rest = solver.solve(examples.take(of_example != fold), solution)
+            scores[of_held == fold] = rest.scores(examples.rows[of_example == fold])
+        return scores

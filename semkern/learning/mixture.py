@@ -1,0 +1,50 @@
+"""A model while it is being learnt: some SVMs, the prior and offsets, added up."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .svm import Solution, TrainingRows
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture:
+    """scores = the weighted sum of the solutions' + `prior_weights` x the prior's + `offsets`."""
+
+    solutions: dict[Solution, float]
+    prior: Callable[[np.ndarray], np.ndarray]
+    prior_weights: np.ndarray
+    offsets: np.ndarray
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        learnt = sum(weight * solution.scores(rows) for solution, weight in self.solutions.items())
+        return learnt + self.additions(rows)
+
+    def additions(self, rows: np.ndarray) -> np.ndarray:
+        """All of the scores that is not from the SVMs."""
+        return (self.prior_weights * self.prior(rows) + self.offsets).astype(np.float32)
+
+    def coef(self) -> np.ndarray:
+        """Features by classes, without the prior."""
+        (first, share), *others = self.solutions.items()
+        total = first.coef()
+        total *= share
+        for solution, weight in others:
+            total += weight * solution.coef()
+        return total
+
+    def intercepts(self) -> np.ndarray:
+        parts = (weight * solution.intercepts() for solution, weight in self.solutions.items())
+        return sum(parts, self.offsets)
+
+
+class Lesson(NamedTuple):
+    """A model, the rows that it was trained on, and its scores for the held-out labelled rows."""
+
+    model: Mixture
+    examples: TrainingRows
+    held_out: np.ndarray

@@ -1,0 +1,67 @@
+"""What a pool of unlabelled texts holds: which texts belong, and in what shares."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .features import Features
+from .svm import TrainingRows, weighted_sums
+
+# Of texts like the labelled ones, this share leans toward the pool by less than this many standard
+# deviations. Foreign texts hardly ever do, so counting below the line counts the members.
+LEAN_LINE, BELOW_LINE = 0.5, 0.6
+LEAST_MEMBERS = 0.25  # a smaller share is as likely to be foreign texts that look familiar
+# How like the expected shares a pool's must be, from not at all to fully: see `Shares.likeness`.
+UNLIKE, ALIKE = 0.35, 0.7
+PULL = 0.8  # of the expected shares on those of a pool that is like them
+
+
+class Shares(NamedTuple):
+    """Each class's share of a pool, and how like the labelled rows' shares they are, 0 to 1."""
+
+    of_class: np.ndarray
+    likeness: float
+
+
+def members_of(
+    features: Features, labelled: TrainingRows, pool: np.ndarray, guesses: np.ndarray
+) -> np.ndarray:
+    """The rows of the pool that could have been labelled rows of the class guessed for them.
+
+    A text's lean is its mean similarity to the pool, less that to the labelled rows. Foreign texts
+    resemble each other, so they lean further than any labelled row does.
+    """
+    rows = np.append(labelled.rows, pool)
+    groups = np.eye(2)[np.repeat([0, 1], [len(labelled.rows), len(pool)])]
+    sums = weighted_sums(features, rows, groups).scores(rows)
+    others = np.maximum(groups.sum(axis=0) - groups, 1)
+    means = (sums - groups * features.squares(rows)[:, None]) / others  # each text itself left out
+    own, theirs = np.split(means[:, 1] - means[:, 0], [len(labelled.rows)])
+
+    classes = labelled.sides.argmax(axis=1)
+    sizes = np.bincount(classes, minlength=labelled.sides.shape[1])
+    usual = (np.bincount(classes, own, len(sizes)) + own.mean()) / (sizes + 1)
+    spread = np.sqrt(((own - usual[classes]) ** 2).sum() / (len(own) - (sizes / (sizes + 1)).sum()))
+    lean = (theirs - usual[guesses]) / (spread + 1e-9)
+    count = int((lean < LEAN_LINE).sum() / BELOW_LINE)
+    if count < LEAST_MEMBERS * len(pool):
+        return pool[:0]
+    return np.sort(pool[np.argsort(lean, kind="stable")[:count]])
+
+
+def shares_of(probabilities: np.ndarray, expected: np.ndarray) -> Shares:
+    """By the EM of Saerens et al. (2002), from a model that learnt with the `expected` shares.
+
+    A model with few labels favours some classes by chance, and EM takes that for a skew. So
+    shares that are near the expected ones are drawn toward them, which undoes the favour.
+    """
+    likelihoods, shares = probabilities / expected.astype(np.float32), expected
+    for _ in range(20):
+        posteriors = likelihoods * shares.astype(np.float32)
+        shares = (posteriors / posteriors.sum(axis=1, keepdims=True)).mean(axis=0) + 1e-9
+    divergence = shares @ np.log(shares / expected)
+    likeness = float(np.interp(np.exp(-divergence), [UNLIKE, ALIKE], [0, 1]))
+    drawn = shares * (expected / shares) ** (PULL * likeness)
+    return Shares(drawn / drawn.sum(), likeness)

@@ -1,0 +1,60 @@
+"""Scores to probabilities: among the classes, or for each label by itself."""
+
+from __future__ import annotations
+
+import numpy as np
+
+WRONG_LABELS = 0.02  # the share of labels that are taken to be slips
+USUAL_SHARPNESS = 5.0  # what scores are multiplied by to give logits, on most corpora
+SHARPNESS_SPREAD = 0.35  # of its logarithm, among corpora
+SHARPNESS_FACTORS = np.exp(np.linspace(-1.5, 1.5, 21))
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)  # never overflows
+
+
+def logit(probabilities: np.ndarray) -> np.ndarray:
+    bounded = np.clip(probabilities, 1e-6, 1 - 1e-6)
+    return np.log(bounded / (1 - bounded))
+
+
+def probabilities_of(logits: np.ndarray, multilabel: bool) -> np.ndarray:
+    return sigmoid(logits) if multilabel else softmax(logits)
+
+
+def log_likelihood(logits: np.ndarray, members: np.ndarray, multilabel: bool) -> float:
+    """Of the true classes, which `members` marks. A few wrong labels cannot dominate it."""
+    probabilities = probabilities_of(logits, multilabel)
+    if multilabel:
+        right = np.where(members, probabilities, 1 - probabilities)
+    else:
+        right = probabilities[members]
+    return float(np.log(right + WRONG_LABELS / members.shape[1]).sum())
+
+
+def fit_sharpness(scores: np.ndarray, members: np.ndarray, multilabel: bool) -> float:
+    """The factor that turns held-out scores into honest logits. Few rows move it little."""
+    tried = USUAL_SHARPNESS * SHARPNESS_FACTORS
+    fits = np.array([log_likelihood(float(s) * scores, members, multilabel) for s in tried])
+    fits -= (np.log(SHARPNESS_FACTORS) / SHARPNESS_SPREAD) ** 2 / 2
+    return float(softmax(fits[None])[0] @ tried)
+
+
+def matching_offsets(
+    logits: np.ndarray, totals: np.ndarray, multilabel: bool, stiffness: float
+) -> np.ndarray:
+    """What to add to each class's logits so that its probabilities sum to about its total.
+
+    `stiffness` holds the offsets near 0: at 1, they go half of the way.
+    """
+    offsets = np.zeros(logits.shape[1], np.float32)
+    for _ in range(20):
+        found = probabilities_of(logits + offsets, multilabel).sum(axis=0)
+        offsets += (np.log((totals + 1) / (found + 1)) - stiffness * offsets) / (1 + stiffness)
+    return offsets
