@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from .estimators.transformers import SemanticKernel as SemanticKernel
     from .estimators.transformers import SemanticVectorizer as SemanticVectorizer
     from .l2.distance import term_distances as term_distances
-    from .l2.ordering import TermOrder as TermOrder
-    from .l2.ordering import order_terms as order_terms
     from .l2.features import l2_features as l2_features
     from .l2.neighbours import l2_neighbors as l2_neighbors
+    from .l2.ordering import TermOrder as TermOrder
+    from .l2.ordering import order_terms as order_terms
     from .l2.pairwise import l2_kernel as l2_kernel
     from .l2.pairwise import l2_kernel_blocks as l2_kernel_blocks
     from .l2.pairwise import paired_l2_kernel as paired_l2_kernel

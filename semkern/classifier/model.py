@@ -4,82 +4,114 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
+from ..core.checks import as_texts
 from ..core.ragged import Ragged
-from ..core.state import State
+from ..core.state import State, fields_of
 from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
-from .explanation import Explainer, Explanation
+from ..learning.calibration import Calibration, decide
+from .examples import Form
+from .explanation import Descriptions, Explainer
+
+# A text with no word that the model knows may still be all misspellings. It counts as evidence if
+# it comes this near to a class, which gibberish does not.
+TELLING_NEARNESS = 0.3
+
+
+class Answers(NamedTuple):
+    """A row for each text. `best` and `runner_up` are indices into the classes."""
+
+    scores: np.ndarray
+    probabilities: np.ndarray
+    confidence: np.ndarray  # the chance that the prediction is right
+    belonging: np.ndarray  # the chance that the text is in any class
+    best: np.ndarray
+    runner_up: np.ndarray
+    chosen: np.ndarray  # the prediction, as an indicator matrix
+    has_evidence: np.ndarray  # False for an empty text, or gibberish
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """A linear model on a feature space. Two classes have one score, which favours the second.
 
-    `coef_` is (scores, features), folded, and in Fortran order so that a feature's weights are
-    side by side. `telling_terms` lists each class's weightiest training terms, for explanations.
+    `at_least_one` gives every text its best label, also where it may have several or none.
+    `telling_terms` and `descriptions` serve only to explain.
     """
 
-    space: FeatureSpace
-    classes_: np.ndarray
-    coef_: np.ndarray
-    intercept_: np.ndarray
-    multilabel: bool
-    always_labelled: bool
+    linear: LinearModel
+    classes: np.ndarray
+    form: Form
+    at_least_one: bool
+    calibration: Calibration
     telling_terms: Ragged
+    descriptions: Descriptions | None
 
     def state(self) -> dict[str, Any]:
-        return {
-            "space": self.space,
-            "classes": self.classes_,
-            "coef": self.coef_.T,
-            "intercept": self.intercept_,
-            "multilabel": self.multilabel,
-            "always_labelled": self.always_labelled,
-            "telling_terms": self.telling_terms,
-        }
+        return fields_of(self)
 
     @classmethod
     def from_state(cls, state: State) -> Classifier:
-        space, classes = FeatureSpace.from_state(state.part("space")), state.array("classes")
-        multilabel = state.value("multilabel", bool)
-        scores = 1 if len(classes) == 2 and not multilabel else len(classes)
-        telling_terms = state.ragged("telling_terms", len(space.vocabulary.terms.names))
-        state.require(len(telling_terms) == len(classes), "telling_terms", "needs a row a class")
-        return cls(
-            space,
-            classes,
-            state.array("coef", np.floating, (space.blend.width, scores)).T,
-            state.array("intercept", np.floating, (scores,)),
-            multilabel,
-            state.value("always_labelled", bool),
-            telling_terms,
-        )
+        linear, classes = LinearModel.from_state(state.part("linear")), state.array("classes")
+        form, n = state.value("form", str), len(classes)
+        state.require(form in get_args(Form), "form", "is unknown")
+        scores = 1 if n == 2 and form == "single" else n
+        fits = n > 1 and len(linear.intercepts) == scores and linear.probes.shape[1] in (0, n)
+        state.require(fits, "classes", "do not fit the weights")
+        telling_terms = state.ragged("telling_terms", len(linear.space.vocabulary.terms.names))
+        state.require(len(telling_terms) == n, "telling_terms", "needs a row a class")
+        descriptions = None
+        if "descriptions" in state:
+            descriptions = Descriptions.from_state(state.part("descriptions"))
+            state.require(len(descriptions.texts) == n, "descriptions", "needs a row a class")
+        at_least_one = state.value("at_least_one", bool)
+        calibration = Calibration.from_state(state.part("calibration"))
+        return cls(linear, classes, form, at_least_one, calibration, telling_terms, descriptions)
 
-    def class_scores(self, texts: Iterable[str], n_jobs: int | None = None) -> np.ndarray:
-        """A score for each text and class, also where there are two."""
-        blend, weights = self.space.blend, self.coef_.T
-        blocks = self.space.map_batches(lambda batch: blend.scores(batch, weights), texts, n_jobs)
-        scores = np.vstack(blocks) + self.intercept_
-        return np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
+    @property
+    def space(self) -> FeatureSpace:
+        return self.linear.space
 
-    def decide(self, scores: np.ndarray) -> np.ndarray:
-        """The prediction that follows from `class_scores`."""
-        if not self.multilabel:
-            return self.classes_[scores.argmax(axis=1)]
-        chosen = scores > 0
-        chosen[np.arange(len(scores)), scores.argmax(axis=1)] |= self.always_labelled
-        return chosen.astype(np.int64)
+    @property
+    def multilabel(self) -> bool:
+        return self.form != "single"
 
-    def predict(self, texts: Iterable[str], n_jobs: int | None = None) -> np.ndarray:
-        return self.decide(self.class_scores(texts, n_jobs))
-
+    @cached_property
     def explainer(self) -> Explainer:
-        model = LinearModel.exact(self.space, self.coef_.T, self.intercept_)
-        return Explainer(model, self.classes_, self.telling_terms)
+        return Explainer(self.linear, self.classes, self.telling_terms, self.descriptions)
 
-    def explain(self, text: str, label: Any = None) -> Explanation:
-        return self.explainer().explain(text, label)
+    def predict(self, texts: Iterable[str], n_jobs: int | None = None) -> Any:
+        """Labels in the form in which they were given."""
+        scores = self.linear.scores(as_texts(texts), n_jobs)
+        if self.form == "single":
+            return self.classes.take(scores.argmax(1) if scores.shape[1] > 1 else scores[:, 0] > 0)
+        chosen = decide(scores, True, self.at_least_one)
+        if self.form == "matrix":
+            return chosen.astype(np.int64)
+        return [self.classes[row].tolist() for row in chosen]
+
+    def answers(self, texts: Iterable[str], n_jobs: int | None = None) -> Answers:
+        """The predictions, and all that there is to know about how sure they are."""
+        scores, to_classes, recognised = self.linear.assess(as_texts(texts), n_jobs)
+        scores = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
+        rows, best = np.arange(len(scores)), scores.argmax(axis=1)
+        nearness = to_classes[rows, best] if to_classes.shape[1] else np.zeros(len(rows))
+        chosen = decide(scores, self.multilabel, self.at_least_one)
+        has_evidence = (recognised > 0) | (nearness > TELLING_NEARNESS)
+        chances = self.calibration.chances(scores, nearness, chosen, self.multilabel)
+        is_taken = chosen | (np.arange(len(self.classes)) == best[:, None])
+        return Answers(
+            scores,
+            chances.probabilities,
+            chances.confidence * has_evidence,
+            chances.belonging * has_evidence,
+            best,
+            np.where(is_taken, -np.inf, scores).argmax(axis=1),
+            chosen,
+            has_evidence,
+        )

@@ -79,7 +79,7 @@ def train(data: str, output: Path, **options: Any) -> None:
         texts_of(documents), y, unlabeled=unlabeled_texts(rows, options)
     )
     if names is not None:
-        model.model_ = replace(model.model_, classes_=names)
+        model.model_ = replace(model.model_, classes=names)
     model.set_params(n_jobs=None).save(output)
     counts = Counter(label for document in documents for label in document.labels)
     show(({"label": label, "texts": counts[label]} for label in sorted(counts)), (), options)
@@ -87,8 +87,9 @@ def train(data: str, output: Path, **options: Any) -> None:
 
 def predictions(model: Any, explain: bool, documents: list[Document]) -> list[Row]:
     texts = texts_of(documents)
-    scores = model.model_.class_scores(texts)
-    guesses = model.model_.decide(scores)
+    answers = model.model_.answers(texts)
+    scores = answers.scores
+    guesses = answers.chosen if model.model_.multilabel else model.classes_[answers.best]
     if model.model_.multilabel:
         columns = {
             "labels": [model.classes_[row > 0].tolist() for row in guesses],

@@ -9,18 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Set
 from itertools import chain, compress
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
 from sklearn.utils import check_array
 
+from ..classifier.examples import UNLABELLED, Examples, Form
 from ..core.checks import as_list, as_texts, check_amount
 
-UNLABELLED = -1
 SEVERAL = list | tuple | Set | np.ndarray  # a row of y that holds several labels
-
-Form = Literal["single", "lists", "matrix"]
 
 
 class Targets(NamedTuple):
@@ -34,23 +32,6 @@ class Targets(NamedTuple):
     codes: np.ndarray
     is_labelled: np.ndarray
     form: Form
-
-
-class Examples(NamedTuple):
-    """The texts of weight above 0, with the fields of `Targets`. `rows` are their places in X.
-
-    `class_weights` has a factor for the examples of each class. With several labels a text, that
-    is the factor for a label's positive examples against its negative ones.
-    """
-
-    texts: list[str]
-    classes: np.ndarray
-    codes: np.ndarray
-    is_labelled: np.ndarray
-    form: Form
-    weights: np.ndarray
-    class_weights: np.ndarray
-    rows: np.ndarray
 
 
 def check_examples(

@@ -16,7 +16,9 @@ import numpy as np
 import scipy
 
 from ..core._strings import Strings
-from ..core.state import flatten
+from ..core.state import State, flatten
+from ..kernels.space import FeatureSpace
+from ..learning.calibration import Calibration
 from ..lexicon import bundled_lexicon
 
 
@@ -111,13 +113,23 @@ def kernel(old: Old) -> Old:
 
 
 def classifier(old: Old) -> Old:
+    """Its weights stay in float64, and its probabilities have the usual calibration."""
+    features = space(old)
+    width = FeatureSpace.from_state(State(flatten(features.state()))).blend.sparse_width
+    sparse, dense = np.split(old.weights_, [width])
     return part(
-        space=space(old),
+        linear=part(
+            space=features,
+            sparse=sparse,
+            scales=np.ones(len(sparse), np.float32),
+            dense=dense,
+            intercepts=old.intercept_,
+            probes=np.empty((len(dense), 0), np.float32),
+        ),
         classes=old.classes_,
-        coef=old.weights_,
-        intercept=old.intercept_,
-        multilabel=old.multilabel_,
-        always_labelled=old.always_labelled_,
+        form="matrix" if old.multilabel_ else "single",
+        at_least_one=old.always_labelled_,
+        calibration=Calibration(),
         telling_terms=old.telling_terms_,
     )
 

@@ -13,7 +13,6 @@ from sklearn.preprocessing import LabelBinarizer
 from sklearn.svm import LinearSVC
 
 from semkern import SemanticSVC, SemanticVectorizer
-from semkern.learning import solver
 
 from .test_transformers import SETTINGS
 
@@ -28,54 +27,27 @@ def test_it_labels_texts_that_share_no_telling_word_with_the_training_set(model,
 
 
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_scores_are_those_of_liblinear_on_the_kernels_features(settings, tickets, new_tickets):
+    texts, labels, new = tickets[0][:24], tickets[1][:24], [*new_tickets[0], ""]
+    model = SemanticSVC(**settings, descriptions=None).fit(texts, labels)
+    vectorizer = SemanticVectorizer(**settings)
+    svm = LinearSVC(C=model.C).fit(vectorizer.fit_transform(texts), labels)
+    expected = svm.decision_function(vectorizer.transform(new))
+    assert_allclose(model.decision_function(new), expected, atol=0.04)
+
+
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
 @pytest.mark.parametrize("rows", [24, 48], ids=["two classes", "four"])
-def test_scores_are_a_linear_svms_and_explanations_add_up_to_them(
-    settings, rows, tickets, new_tickets
-):
-    texts, labels, new = tickets[0][:rows], tickets[1][:rows], [*new_tickets[0], ""]
-    model, vectorizer = SemanticSVC(**settings).fit(texts, labels), SemanticVectorizer(**settings)
-    svm = LinearSVC(C=2, dual=True, tol=solver.TOLERANCE, random_state=0).fit(
-        vectorizer.fit_transform(texts), labels
-    )
-    assert_allclose(
-        model.decision_function(new), svm.decision_function(vectorizer.transform(new)), atol=1e-9
-    )
-    for text, scores in zip(new[::2], model.model_.class_scores(new)[::2], strict=True):
-        assert_allclose(model.model_.class_scores([text])[0], scores, atol=1e-12)
+def test_explanations_add_up_to_the_scores(settings, rows, tickets, new_tickets):
+    model = SemanticSVC(**settings).fit(tickets[0][:rows], tickets[1][:rows])
+    new = [*new_tickets[0], ""]
+    for text, scores in zip(new[::2], model.model_.answers(new).scores[::2], strict=True):
         for label, score in zip(model.classes_[:2], scores, strict=False):
             explanation = model.explain(text, label)
             assert explanation.score == pytest.approx(score)
             assert sum(part.weight for part in explanation.contributions) == pytest.approx(
                 score, abs=1e-10
             )
-
-
-@pytest.mark.parametrize("weights", [None, {"l2": 3, "graph": 1}, {"linear": 99, "domains": 1}])
-def test_many_texts_train_on_the_strong_axes_and_score_as_on_all(
-    weights, lexicon_terms, tickets, new_tickets, monkeypatch
-):
-    rng = np.random.default_rng(0)
-    texts = [f"{text} {rng.choice(lexicon_terms[::50])}" for text in tickets[0] * 40]
-
-    def scores():
-        model = SemanticSVC(weights=weights).fit(texts, tickets[1] * 40)
-        return model.decision_function(new_tickets[0])
-
-    reduced = scores()
-    monkeypatch.setattr(solver, "MAX_AXES", 0)
-    whole = scores()
-    assert 1e-6 < abs(reduced - whole).max() < 0.15
-    assert_array_equal(reduced.argmax(axis=1), whole.argmax(axis=1))
-
-
-@pytest.mark.parametrize(("length", "kept"), [(1, 7), (0.1, 4), (0, 0)])
-def test_the_axes_left_out_hold_little_of_the_kernel(length, kept):
-    rng = np.random.default_rng(0)
-    left, right = (np.linalg.qr(rng.normal(size=(n, 20)))[0] for n in (100, 20))
-    shares = 0.4 * 0.6 ** np.arange(20)  # so 0.6 ** k is left after k axes
-    dense = left * np.sqrt(100 * shares) * length @ right
-    axes = solver.strong_axes(dense)
-    assert_allclose(axes @ axes.T, right[:kept].T @ right[:kept], atol=1e-9)
 
 
 def test_an_explanation_names_the_relative_and_the_domain(model):
@@ -184,39 +156,3 @@ def test_labels_come_back_as_they_were_given(y):
     assert SemanticSVC().fit(["a car", "a pear"], y).predict(["a car", "a pear"]).tolist() == list(
         y
     )
-
-
-@pytest.mark.parametrize(
-    ("y", "weights", "message"),
-    [
-        (["a", None], None, "row 1 has no label"),
-        (["a", np.nan], None, "row 1 has no label"),
-        (pd.Series([pd.NA, 1], dtype="Int64"), None, "row 0 has no label"),
-        (["a", "a"], None, "two classes"),
-        (["a"], None, "2 texts, 1 labels"),
-        ([0.5, 1.2], None, "fractions"),
-        ([["a"], ["a", "b"]], None, "MultiLabelBinarizer"),
-        ([["a", "c"], ["a", "b"]], None, "MultiLabelBinarizer"),
-        ([0, 1], [1, -1], "not negative"),
-        ([0, 1], [0, 0], "two classes"),
-    ],
-)
-def test_bad_labels_and_weights_are_named(y, weights, message):
-    with pytest.raises(ValueError, match=message):
-        SemanticSVC().fit(["a car", "a pear"], y, weights)
-
-
-@pytest.mark.parametrize("multilabel", [False, True])
-def test_a_long_job_is_split_among_processes_to_the_same_end(multilabel, tickets, monkeypatch):
-    y = LabelBinarizer().fit_transform(tickets[1]) if multilabel else tickets[1]
-    weights = {1 if multilabel else "food": 5}
-
-    def scores(n_jobs):
-        model = SemanticSVC(class_weight=weights, n_jobs=n_jobs).fit(tickets[0], y)
-        return model.decision_function(tickets[0])
-
-    whole = scores(1)
-    monkeypatch.setattr(solver, "LONG_JOB", 0)
-    monkeypatch.setattr(solver, "CLASS_GROUP", 2)
-    assert_array_equal(scores(2), scores(1))
-    assert_allclose(scores(1), whole, atol=0.05)

@@ -1,0 +1,117 @@
+"""Filling in a half-labelled table, and marking the rows that a person should look at."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels.settings import KernelSettings
+from ..learning.calibration import recount_belonging
+from ..learning.probabilities import probabilities_of
+from ..learning.selection import label_support, surest_at
+from ..learning.training import Goal
+from .descriptions import description_texts
+from .examples import UNLABELLED, Examples
+from .model import Classifier
+from .suggestions import suggest
+from .training import Trained, train
+
+UNSURE, OFF_TOPIC, LABEL_NEXT, CHECK_LABEL = "unsure", "off-topic", "label next", "check label"
+MARKS = (LABEL_NEXT, CHECK_LABEL, UNSURE, OFF_TOPIC)
+
+SUGGESTIONS = 20  # a few minutes' work
+SUSPECT_SUPPORT = 0.1  # a label is suspect when another is nine times as likely
+REASONS = 3
+
+
+class Triage(NamedTuple):
+    """A row for each text. `expected_accuracy` is that of the filled rows with no mark."""
+
+    predicted: list[tuple[str, ...]]
+    confidence: list[float]
+    runner_up: list[str]
+    because: list[list[str]]
+    review: list[str]
+    expected_accuracy: float
+    classifier: Classifier
+
+
+def triage(
+    texts: list[str],
+    labels: Sequence[tuple[str, ...]],
+    descriptions: Mapping[str, list[str]],
+    accuracy: float,
+    n_jobs: int | None = None,
+) -> Triage:
+    """Learn from all the texts. Those with no labels are filled in, or marked for review."""
+    examples = examples_of(texts, labels, list(descriptions))
+    described = description_texts(examples.classes.tolist(), descriptions)
+    goal = Goal(multilabel=examples.form != "single", hold_out_all=True)
+    trained = train(examples, described, [], KernelSettings(), goal, n_jobs)
+    classifier = trained.classifier
+    answers = classifier.answers(texts, n_jobs)
+
+    blank = np.flatnonzero(~examples.is_labelled)
+    filled = blank[answers.has_evidence[blank]]
+    belonging, confidence = answers.belonging.copy(), answers.confidence.copy()
+    belonging[filled] = recount_belonging(belonging[filled])
+    confidence[filled] *= belonging[filled] / np.maximum(answers.belonging[filled], 1e-12)
+    on_topic = blank[belonging[blank] > 0.5]
+    trusted = on_topic[surest_at(confidence[on_topic], accuracy)]
+
+    review = np.full(len(texts), "", object)
+    review[blank] = [OFF_TOPIC if texts[row].strip() else UNSURE for row in blank.tolist()]
+    review[on_topic] = UNSURE
+    review[trusted] = ""
+    doubtful = np.setdiff1d(on_topic, trusted)
+    review[suggest(classifier, texts, answers, SUGGESTIONS, doubtful)] = LABEL_NEXT
+    review[suspects(trained, examples)] = CHECK_LABEL
+
+    classes, shown = examples.classes, answers.has_evidence
+    because = classifier.explainer.reasons(texts, answers.best, REASONS, n_jobs)
+    return Triage(
+        [tuple(classes[row]) for row in answers.chosen & shown[:, None]],
+        confidence.tolist(),
+        np.where(shown & ~answers.chosen.all(axis=1), classes[answers.runner_up], "").tolist(),
+        [reasons if is_shown else [] for reasons, is_shown in zip(because, shown, strict=True)],
+        review.tolist(),
+        float(confidence[trusted].mean()) if len(trusted) else 0.0,
+        classifier,
+    )
+
+
+def examples_of(texts: list[str], labels: Sequence[tuple[str, ...]], more: list[str]) -> Examples:
+    classes = sorted({label for row in labels for label in row}.union(more))
+    code_of, n = {label: i for i, label in enumerate(classes)}, len(texts)
+    has_several = any(len(row) > 1 for row in labels)
+    if has_several:
+        codes = np.zeros((n, len(classes)), bool)
+        for i, row in enumerate(labels):
+            codes[i, [code_of[label] for label in row]] = True
+    else:
+        codes = np.array([code_of[row[0]] if row else UNLABELLED for row in labels], np.int64)
+    return Examples(
+        texts,
+        np.array(classes, object),
+        codes,
+        np.array([bool(row) for row in labels], bool),
+        "lists" if has_several else "single",
+        np.ones(n),
+        np.ones(len(classes)),
+        np.arange(n),
+    )
+
+
+def suspects(trained: Trained, examples: Examples) -> np.ndarray:
+    """Labelled rows that a model without them would surely have labelled otherwise.
+
+    A class's only row is never suspect, as that model knew next to nothing of the class.
+    """
+    classifier, members = trained.classifier, examples.members()[trained.held]
+    logits = classifier.calibration.sharpness * trained.held_out
+    probabilities = probabilities_of(logits, classifier.multilabel)
+    support = label_support(probabilities, members, classifier.multilabel)
+    is_alone = (members & (members.sum(axis=0) == 1)).any(axis=1)
+    return trained.held[(support < SUSPECT_SUPPORT) & ~is_alone]
