@@ -101,21 +101,13 @@ def build_collection(
         return run.finish()
 
 
-def check_inputs(target: Target, inputs: Sequence[FilePath | None]) -> None:
-    """Refuse to write where an input could be lost, or to make folders within one."""
-    missing = [folder for folder in target.path.parents if not folder.exists()]
-    written = [target.path, work_folder(target)]
-    if not target.is_folder:
-        written.append(target.settings_file)
-    for path in missing[-1:] or written:
-        check_apart(path, inputs)
-
-
 @contextmanager
 def holding(target: Target, inputs: Sequence[FilePath | None]) -> Iterator[None]:
+    """Guard the output, and the files that go with it."""
     if is_device(target.path):
         raise FileExistsError(f"{target.path} is no file or folder: choose another output")
-    check_inputs(target, inputs)
+    for path in target.path, target.settings_file, work_folder(target):
+        check_apart(path, inputs)
     target.path.parent.mkdir(parents=True, exist_ok=True)
     with guard(target.path, collection_kind(target)):
         if target.settings_file.is_file():  # it is replaced even if its documents are gone

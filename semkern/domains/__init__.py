@@ -1,1 +1,1 @@
-"""Text to senses to WordNet Domains, and labelled collections from those."""
+"""Text to senses to WordNet Domains."""

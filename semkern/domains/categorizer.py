@@ -21,9 +21,9 @@ from .adaptation import Adaptation
 from .classes import class_columns
 from .density import DensityScorer
 from .evidence import EvidenceScorer
-from .phrases import as_parser
 from .ranking import Ranking, best_columns
 from .settings import CategorizerSettings, Definition, Listing, check_settings, freeze, thaw
+from .syntax import as_parser
 from .table import domain_table, read_domain_file
 
 Scorer = EvidenceScorer | DensityScorer

@@ -16,7 +16,7 @@ from ..lexicon.matrices import background_idf, definition_terms, sense_priors, s
 from ..lexicon.synsets import PARTS_OF_SPEECH, pos_of
 from ..lexicon.vectors import summed_vectors, unit
 from ._windows import Window, weighted_cosines
-from .phrases import COMPLEMENTS, Roles
+from .roles import COMPLEMENTS, Roles
 
 # Each clue's weight in a sense's log-probability, beside 1 for the log of its tag count. They were
 # fitted on SemCor, except that of the part of speech: see docs/method.md.

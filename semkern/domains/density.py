@@ -17,7 +17,7 @@ from ..lexicon import Lexicon
 from ..lexicon.matrices import sense_priors
 from .classes import ClassColumns
 from .mentions import Mentions, Passages, TermTable, by_part_of_speech
-from .phrases import sentences
+from .roles import sentences
 from .syntax import LinkGrammar
 from .table import DomainTable
 

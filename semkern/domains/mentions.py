@@ -16,7 +16,7 @@ from ..lexicon import Lexicon
 from ..lexicon.synsets import PARTS_OF_SPEECH, pos_of
 from ..text.counts import Counts, TermCounter
 from ..text.words import Words
-from .phrases import roles_in
+from .roles import roles_in
 from .syntax import LinkGrammar
 
 ROLES = 1 + len(PARTS_OF_SPEECH)  # the first is "not known"

@@ -15,8 +15,8 @@ from ..lexicon import Lexicon, bundled_lexicon
 from ..lexicon.synsets import PARTS_OF_SPEECH, pos_of, sense_rows, synset_names
 from ..text._scan import STOP
 from .clues import Candidates, Clues
-from .phrases import as_parser, roles_in
-from .syntax import LinkGrammar
+from .roles import roles_in
+from .syntax import LinkGrammar, as_parser
 
 BLOCK_WORDS = 4096  # enough to hide the overhead of NumPy, and few enough to stay in the cache
 ANY_POS = -1

@@ -18,7 +18,7 @@ from . import linkgrammar
 from .linkages import Link, Parse, Word, merge_linkages
 from .linkgrammar import Linkage
 
-__all__ = ["Link", "LinkGrammar", "Parse", "Word", "shared_parser"]
+__all__ = ["Link", "LinkGrammar", "Parse", "Word", "as_parser", "shared_parser"]
 
 
 class LinkGrammar:
@@ -128,7 +128,16 @@ def shared_parser() -> LinkGrammar:
         return _shared
 
 
-_MAX_CHARACTERS = 2000
+def as_parser(parser: str | LinkGrammar | None) -> LinkGrammar | None:
+    """The parser that the setting `parser` stands for."""
+    if parser is None or isinstance(parser, LinkGrammar):
+        return parser
+    if parser != "link-grammar":
+        raise ValueError(f'parser must be None, "link-grammar" or a LinkGrammar, not {parser!r}')
+    return shared_parser()
+
+
+_MAX_CHARACTERS = 2000  # in a sentence: far more than 60 real words take
 _WORD = re.compile(r"\w+|\S")
 # The grammar mostly skips quotation marks, and each skipped word multiplies the time. Control
 # characters, surrogates and odd spaces go too. A space takes each one's place, to keep offsets.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..lexicon.synsets import PARTS_OF_SPEECH
-from .syntax import LinkGrammar, Parse, shared_parser
+from .syntax import LinkGrammar, Parse
 
 # After a full stop, unless it ends an initial or a title, or a small letter follows.
 _SENTENCE_END = re.compile(
@@ -35,14 +35,6 @@ def sentence_spans(text: str) -> list[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     return [text[start:stop] for start, stop in sentence_spans(text)]
-
-
-def as_parser(parser: str | LinkGrammar | None) -> LinkGrammar | None:
-    if parser is None or isinstance(parser, LinkGrammar):
-        return parser
-    if parser != "link-grammar":
-        raise ValueError(f'parser must be None, "link-grammar" or a LinkGrammar, not {parser!r}')
-    return shared_parser()
 
 
 def complements_in(parse: Parse) -> dict[int, np.ndarray]:
