@@ -1,6 +1,7 @@
 """Results, row by row: a table or workbook for people, JSON Lines or CSV for programs."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -62,7 +63,8 @@ def save_workbook(sheets: Sheets, path: Path) -> None:
     workbook = Workbook(write_only=True)
     for name, (rows, columns) in sheets.items():
         _write_sheet(_grid(rows, columns), workbook.create_sheet(name))
-    workbook.save(path)
+    workbook.save(packed := io.BytesIO())  # on a full disk, openpyxl would leave its archive open
+    path.write_bytes(packed.getbuffer())
 
 
 def first_line(path: Path) -> str:
