@@ -1,1 +1,1 @@
-"""What every layer uses: sparse rows, string tables, argument checks and running blocks."""
+"""What every layer uses: sparse rows, strings, saved state, argument checks, running blocks."""

@@ -70,7 +70,8 @@ def run_blocks(
 ) -> Iterator[Result]:
     """`map` on threads, for functions that release the GIL. A lone block needs no pool."""
     source = iter(blocks)
-    first = list(islice(source, 2 if n_jobs is None or worker_count(n_jobs) > 1 else 0))
+    is_serial = n_jobs is not None and worker_count(n_jobs) == 1
+    first = [] if is_serial else list(islice(source, 2))
     if len(first) < 2 or (workers := worker_count(n_jobs)) == 1:
         yield from map(function, chain(first, source))
         return

@@ -74,14 +74,15 @@ class TextEstimator(BaseEstimator):
         estimator.model_ = model
         return estimator
 
-    def _as_configured(self, features: Any) -> Any:
+    def _as_configured(self, features: Any, X: Any) -> Any:
         """Sparse features as `set_output` wants them, which scikit-learn does only for arrays."""
         own = getattr(self, "_sklearn_output_config", {})
         container = own.get("transform", get_config()["transform_output"])
         if container == "default":
             return features
         if container == "pandas":  # its columns can be sparse, but would have NaN in place of 0
-            return import_module("pandas").DataFrame.sparse.from_spmatrix(features).fillna(0)
+            index = X.index if hasattr(X, "iloc") else None
+            return import_module("pandas").DataFrame.sparse.from_spmatrix(features, index).fillna(0)
         return features.toarray(out=empty_matrix(features.shape, "Use the default output."))
 
     def __getstate__(self) -> dict[str, Any]:

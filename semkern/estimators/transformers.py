@@ -82,14 +82,14 @@ class SemanticVectorizer(TransformerMixin, KernelEstimator):
 
     def fit_transform(self, X: Iterable[str], y: Any = None) -> sp.csr_array:
         self.model_, batch = self._fit_space(as_texts(X))
-        return self._as_configured(self._features(batch))
+        return self._as_configured(self._features(batch), X)
 
     def _features(self, batch: Batch) -> sp.csr_array:
         return self.model_.blend.embed(batch, dtype=np.float64).joined()
 
     def transform(self, X: Iterable[str]) -> sp.csr_array:
         blocks = self._fitted().map_batches(self._features, X, self.n_jobs)
-        return self._as_configured(blocks[0] if len(blocks) == 1 else sp.vstack(blocks, "csr"))
+        return self._as_configured(blocks[0] if len(blocks) == 1 else sp.vstack(blocks, "csr"), X)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """Such as "linear:car" or "graph:17"."""

@@ -18,6 +18,7 @@ from ..core._strings import Strings
 from ..core.ragged import Ragged
 from ..core.state import State, fields_of
 from ..text.counts import TermCounter
+from ..text.vocabulary import damped
 from ..text.words import Words
 from . import Lexicon, derived
 from ._speller import Speller
@@ -88,7 +89,7 @@ class DistilledTable:
     def embed(self, words: Words, texts: Iterable[str]) -> np.ndarray:
         """A unit vector for each text, phrase or word, or zeros where nothing in it is known."""
         indptr, columns, counts, terms = text_counter(words).count_all(list(texts), n_jobs=1)
-        weights = Rows(indptr, columns, 1 + np.log(counts), len(terms.names))
+        weights = Rows(indptr, columns, damped(counts), len(terms.names))
         return unit(self.sums(weights, terms.names))
 
 

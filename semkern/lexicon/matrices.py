@@ -10,6 +10,9 @@ from ..core.sparse import matrix_of, unit_rows
 from ..text._scan import STOP
 from . import Lexicon, derived
 
+INFLECTED_WEIGHT = 0.3  # a word more often means what it is listed as than another's inflection
+UNSEEN_USES = 5.0  # added to each term's count, as the glosses are too few to show how rare it is
+
 
 def sense_weights(lexicon: Lexicon, cells: Ragged) -> np.ndarray:
     """How likely each of these cells of the sense table is, up to a factor for each row.
@@ -19,7 +22,7 @@ def sense_weights(lexicon: Lexicon, cells: Ragged) -> np.ndarray:
     """
     rank = np.arange(1, len(cells.values) + 1) - cells.indptr[cells.rows]
     counts = lexicon.table("sense_tags")[cells.values] + rank**-0.5
-    return np.where(lexicon.table("sense_inflected")[cells.values], 0.3, 1) * counts
+    return np.where(lexicon.table("sense_inflected")[cells.values], INFLECTED_WEIGHT, 1) * counts
 
 
 @derived
@@ -40,5 +43,5 @@ def definition_terms(lexicon: Lexicon) -> scipy.sparse.csr_array:
 @derived
 def background_idf(lexicon: Lexicon) -> np.ndarray:
     """Each term's rarity in WordNet's glosses and tag counts; 0 for stop words."""
-    idf = np.log(len(lexicon.table("synset_pos")) / (lexicon.table("term_frequency") + 5.0))
+    idf = np.log(len(lexicon.table("synset_pos")) / (lexicon.table("term_frequency") + UNSEEN_USES))
     return np.where(lexicon.table("flags")[: len(idf)] & STOP, 0, idf)

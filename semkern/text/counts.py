@@ -20,6 +20,7 @@ from ..core.state import State, fields_of
 from ._scan import PAIR, fold_words
 from .words import Words
 
+# A block takes a thread some milliseconds: enough to pay for its NumPy calls, and quick to stop.
 BLOCK_CHARACTERS = 2**21
 BLOCK_TEXTS = 4096
 
@@ -72,6 +73,23 @@ class Counts(NamedTuple):
     counts: np.ndarray
     terms: Terms
 
+    @classmethod
+    def stack(cls, blocks: Iterable[Counts]) -> Counts:
+        """One matrix of all the blocks' texts. It takes over the first block's names."""
+        first, *others = blocks
+        if not others:
+            return first
+        names, columns, entries = first.terms.names, [first.columns], [first.terms.entries]
+        for block in others:
+            seen = len(names)
+            moved = names.add(block.terms.names)
+            columns.append(moved[block.columns])
+            entries.append(block.terms.entries[moved >= seen])
+        sizes = np.concatenate([np.diff(block.indptr) for block in (first, *others)])
+        counts = np.concatenate([block.counts for block in (first, *others)])
+        rows = Ragged.from_sizes(sizes, np.concatenate(columns))
+        return cls(rows.indptr, rows.values, counts, Terms(names, np.concatenate(entries)))
+
 
 @dataclass(frozen=True, eq=False)
 class TermCounter:
@@ -79,7 +97,8 @@ class TermCounter:
 
     `stop_words` keeps function words. `parts` counts the words of a multiword term too, and
     `pairs` that many pairs of neighbours from the start of a text. An `analyzer` replaces the
-    scanner. Columns are in order of first appearance, and so are each row's entries.
+    scanner. The words in `dropped` are skipped. Columns are in order of first appearance, and so
+    are each row's entries.
 
     >>> from semkern.lexicon import bundled_lexicon
     >>> counter = TermCounter(bundled_lexicon().words)
@@ -116,14 +135,18 @@ class TermCounter:
         return replace(self, dropped=dropped)
 
     def count_block(self, texts: list[str]) -> Counts:
-        if self.analyzer is None:
-            indptr, columns, counts, names, entries = self.words.scanner.count(
-                texts, self.stop_words, self.parts, self.pairs, self.dropped
-            )
-            return Counts(indptr, columns, counts, Terms(names, entries))
+        if self.analyzer is not None:
+            return self.count_tokens(map(self.analyzer, texts))
+        indptr, columns, counts, names, entries = self.words.scanner.count(
+            texts, self.stop_words, self.parts, self.pairs, self.dropped
+        )
+        return Counts(indptr, columns, counts, Terms(names, entries))
+
+    def count_tokens(self, texts: Iterable[Iterable[str]]) -> Counts:
+        """What the scanner does, for texts that an analyzer has split."""
         tallies, paired, dropped = [], set(), set(self.dropped.take())
         for text in texts:
-            tokens = as_strings(self.analyzer(text), "the analyzer's result")
+            tokens = as_strings(text, "the analyzer's result")
             tokens = [token for token in tokens if token not in dropped]
             pairs = [f"{a} + {b}" for a, b in pairwise(["^", *tokens[: self.pairs]])]
             tallies.append(Counter(tokens + pairs))
@@ -159,20 +182,7 @@ class TermCounter:
         )
 
     def count_all(self, texts: list[str], n_jobs: int | None) -> Counts:
-        blocks = self.map_blocks(lambda counts: counts, texts, n_jobs)
-        first = next(blocks)
-        names, parts = (
-            first.terms.names,
-            [(np.diff(first.indptr), *first[1:3], first.terms.entries)],
-        )
-        for indptr, columns, counts, terms in blocks:
-            seen = len(names)
-            moved = names.add(terms.names)
-            parts.append((np.diff(indptr), moved[columns], counts, terms.entries[moved >= seen]))
-        sizes, columns, counts, entries = map(np.concatenate, zip(*parts, strict=True))
-        return Counts(
-            Ragged.from_sizes(sizes, columns).indptr, columns, counts, Terms(names, entries)
-        )
+        return Counts.stack(self.map_blocks(lambda counts: counts, texts, n_jobs))
 
     def count(
         self, texts: Iterable[str], n_jobs: int | None = None

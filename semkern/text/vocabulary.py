@@ -59,6 +59,11 @@ def identity_rows(n: int) -> Rows:
     return Rows(np.arange(n + 1, dtype=np.int64), np.arange(n, dtype=np.int32), np.ones(n), n)
 
 
+def damped(counts: np.ndarray) -> np.ndarray:
+    """Term frequency: a word's tenth mention says less than its first."""
+    return 1 + np.log(counts)
+
+
 def smooth_idf(frequency: np.ndarray, texts: int) -> np.ndarray:
     return 1 + np.log((1 + texts) / (1 + frequency))
 
@@ -119,21 +124,20 @@ class Vocabulary:
         )
 
     def weigh(self, counts: Counts) -> Batch:
-        """Term frequency is 1 + log(count)."""
         terms = counts.terms
         known = self.terms.names.find(terms.names)
         is_stop = look_up(self.counter.words.flags, terms.entries, 0) & STOP > 0
         idf = self.idf[known] * np.where(is_stop, self.stop_weight, 1)
         if len(self.muted):
             idf[self.muted.find(terms.names) >= 0] = 0
-        tf = Rows(counts.indptr, counts.columns, 1 + np.log(counts.counts), len(known))
+        tf = Rows(counts.indptr, counts.columns, damped(counts.counts), len(known))
         return Batch(tf, idf, terms, known, ~is_stop & (terms.entries != PAIR))
 
     def alone(self, indices: np.ndarray) -> Batch:
         """A batch in which each of these distinct training terms is a text."""
-        n, terms = len(indices), self.terms.take(indices)
-        columns = np.arange(n, dtype=np.int32)
-        return self.weigh(Counts(np.arange(n + 1, dtype=np.int64), columns, np.ones(n), terms))
+        n = len(indices)
+        indptr, columns = np.arange(n + 1, dtype=np.int64), np.arange(n, dtype=np.int32)
+        return self.weigh(Counts(indptr, columns, np.ones(n), self.terms.take(indices)))
 
     def last_terms(self) -> Batch:
         """A text of one term that is the last of both the vocabulary and the lexicon."""

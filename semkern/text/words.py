@@ -13,6 +13,8 @@ from ..core._strings import Strings
 from ..core.state import State, fields_of
 from ._scan import Scanner, fold_words
 
+FEW_UNKNOWN = 5  # words: fewer say nothing about the texts' language
+
 
 class CoverageWarning(UserWarning):
     """WordNet lacks most of the words, so it can add little."""
@@ -68,7 +70,7 @@ class Words:
 
 
 def warn_if_uncovered(known: float, total: float, what: str) -> None:
-    if total - known >= 5 and known < total / 2:
+    if total - known >= FEW_UNKNOWN and known < total / 2:
         warnings.warn(
             f"WordNet covers only {known / total:.0%} of the {what}, and the rest can match only "
             "themselves. It knows English words, not stems or other languages.",
