@@ -14,12 +14,13 @@ from .categorize import categorize
 from .classify import evaluate, predict, train
 from .collect import collect
 from .gram import gram
+from .label import label
 from .messages import fail, say
 from .order import order
 
 
 @click.group(
-    commands=[train, predict, evaluate, gram, order, categorize, collect],
+    commands=[label, train, predict, evaluate, gram, order, categorize, collect],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="semkern")
