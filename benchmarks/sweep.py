@@ -16,7 +16,7 @@ import scipy.sparse as sp
 
 import semkern
 from semkern.cli import semkern as command_line
-from semkern.estimators.evaluation import compare, cross_validation
+from semkern.estimators.evaluation import Experiment, compare, cross_validation
 from semkern.lexicon import bundled_lexicon
 from semkern.text.counts import TermCounter
 
@@ -136,7 +136,10 @@ def commands(folder: Path) -> None:
 
     def evaluate() -> None:
         X, y = read()
-        compare(semkern.SemanticSVC(), X, np.array(y), cross_validation(np.array(y), 2), None)
+        labels = [(label,) for label in y]
+        compare(
+            semkern.SemanticSVC(), Experiment(X, labels, False, [], cross_validation(labels, 2))
+        )
 
     def order() -> None:
         ordered = semkern.order_terms(

@@ -12,7 +12,7 @@ from semkern import SemanticKernel, SemanticSVC, build_collection, cluster, l2_k
 from semkern.io import matrices
 from semkern.text import counts as text
 
-from .cli.test_cli import run
+from .cli.running import semkern
 from .collection.test_collection import CLASSES, contents, dump_text
 
 MEMORY_LIMIT = 700_000_000
@@ -99,12 +99,11 @@ def test_commands_take_a_scheduler(client, tickets, tmp_path):
         "categorize data.csv",
         "collect dump.xml -o out.jsonl",
         "gram data.csv -o gram",
+        "gram data.csv -o gram.npy --kernel linear",
     ):
-        local = run(command, tmp_path).stdout, contents(tmp_path)
-        assert (
-            run(f"{command} --scheduler {client.scheduler.address}", tmp_path).stdout,
-            contents(tmp_path),
-        ) == local
+        local = semkern(command, tmp_path).rows, contents(tmp_path)
+        on_cluster = semkern(f"{command} --scheduler {client.scheduler.address}", tmp_path)
+        assert (on_cluster.rows, contents(tmp_path)) == local
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(100, 3), (70, 1001), (65, 2048), (0, 5)])

@@ -11,12 +11,14 @@ import click
 from .. import __version__
 from ..core._watchdog import watch
 from .categorize import categorize
-from .classify import evaluate, predict, train
 from .collect import collect
+from .evaluate import evaluate
 from .gram import gram
 from .label import label
 from .messages import fail, say
 from .order import order
+from .predict import predict
+from .train import train
 
 
 @click.group(

@@ -34,7 +34,7 @@ SIGNATURES = (
     "texts accuracy",
     "label precision recall",
     "label mistaken",
-    "id label probability predicted",
+    "id label support predicted",
 )
 
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import click
 
 from ..io.formats import FORMATS
+from ..io.spellings import Spellings
 
 Options = dict[str, Any]
 
@@ -73,6 +75,13 @@ results = group(
 keeping = click.option(
     "--keep-columns", is_flag=True, help="Put all the input's columns before the results."
 )
+class_choice = click.option(
+    "--class",
+    "classes",
+    multiple=True,
+    metavar="NAME[=DESCRIPTION]",
+    help="A class that needs no labelled rows, or a description of one that has them. Repeat it.",
+)
 kernel_choice = group(
     click.option("--kernel", type=KernelName(), default="blend", show_default=True),
     click.option("--width", type=float, help="Of the l2 kernel.  [default: 4]"),
@@ -115,3 +124,15 @@ def described_classes(values: Iterable[str]) -> dict[str, list[str]]:
             raise click.UsageError(f"--class {value!r} has no name")
         classes.setdefault(name, []).extend([description] if description else [])
     return classes
+
+
+def class_descriptions(
+    values: Iterable[str], labels: Iterable[tuple[str, ...]]
+) -> dict[str, list[str]]:
+    """Read --class, spelling each name as the rows' `labels` do. A bare name describes itself."""
+    given = described_classes(values)
+    in_table, among_given = Spellings(chain.from_iterable(labels)), Spellings(given.keys())
+    descriptions: dict[str, list[str]] = {}
+    for name, texts in given.items():
+        descriptions.setdefault(in_table.usual(among_given.usual(name)), []).extend(texts or [name])
+    return descriptions

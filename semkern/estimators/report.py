@@ -20,7 +20,7 @@ class Guess(NamedTuple):
     truth: tuple[str, ...]
     predicted: tuple[str, ...]
     confidence: float  # for a model with no probabilities, anything that ranks its answers
-    own_probability: float = np.nan  # of `truth`; NaN if the model has none or never met the class
+    support: float = np.nan  # for `truth`, as `label_support` has it; NaN if the model cannot say
 
     @property
     def is_right(self) -> bool:
@@ -146,6 +146,6 @@ def confusions(guesses: Sequence[Guess]) -> Table:
 
 
 def suspects(guesses: Sequence[Guess]) -> list[Guess]:
-    """The texts whose labels the model disputes, from the least probable label up."""
-    disputed = [g for g in guesses if not g.is_right and not np.isnan(g.own_probability)]
-    return sorted(disputed, key=lambda guess: guess.own_probability)
+    """The texts whose labels the model disputes, from the least supported label up."""
+    disputed = [g for g in guesses if not g.is_right and not np.isnan(g.support)]
+    return sorted(disputed, key=lambda guess: guess.support)
