@@ -50,7 +50,8 @@ class Passage(NamedTuple):
     """A text, and for each of its words the spelling, the span and the given part of speech."""
 
     text: str
-    words: list[str]
+    spellings: list[str]  # each once, as a long text repeats most of them
+    words: np.ndarray  # as indices into `spellings`
     spans: np.ndarray
     pos: np.ndarray
 
@@ -90,22 +91,22 @@ def disambiguate(
         passage = passage_of_text(lexicon, text_or_words)
     else:
         raise ValueError("pos goes with a list of words, not with a text")
-    entries = entries_of(lexicon, passage.words)
+    entries = lexicon.words.find(passage.spellings)[passage.words]
     terms = look_up(lexicon.words.lemma, entries)
     is_stop_word = (look_up(lexicon.words.flags, terms, 0) & STOP > 0) & (passage.pos == ANY_POS)
     cells = candidate_cells(lexicon, np.where(is_stop_word, -1, entries), passage.pos)
     roles = roles_in(passage.text, passage.spans, parser) if parser else None
     clues = Clues(lexicon, terms, lexicon.table("senses")[cells.values], roles)
     is_listed = ~is_stop_word if isinstance(text_or_words, str) else np.ones(len(terms), bool)
-    return list(senses_in(passage.words, np.flatnonzero(is_listed), cells, clues))
+    return list(senses_in(passage, np.flatnonzero(is_listed), cells, clues))
 
 
 def passage_of_text(lexicon: Lexicon, text: str) -> Passage:
     [text] = as_strings([text])
     spans = lexicon.words.scanner.spans(text)[:, :2]
     starts, stops = spans.T.tolist()
-    words = [text[start:stop] for start, stop in zip(starts, stops, strict=True)]
-    return Passage(text, words, spans, np.full(len(words), ANY_POS))
+    words = (text[start:stop] for start, stop in zip(starts, stops, strict=True))
+    return Passage(text, *spelled_once(words), spans, np.full(len(spans), ANY_POS))
 
 
 def passage_of_words(words: Iterable[str], pos: Iterable[str | None] | None) -> Passage:
@@ -119,17 +120,16 @@ def passage_of_words(words: Iterable[str], pos: Iterable[str | None] | None) -> 
     stops = np.cumsum(lengths + 1) - 1  # a space follows each word
     return Passage(
         " ".join(words).replace("_", " "),
-        words,
+        *spelled_once(words),
         np.column_stack([stops - lengths, stops]),
         np.array([POS_OF_TAG[tag] for tag in tags], np.int64),
     )
 
 
-def entries_of(lexicon: Lexicon, words: list[str]) -> np.ndarray:
-    """Each spelling is looked up once, as a long text repeats most of them."""
-    spellings = list(set(words))
-    entries = dict(zip(spellings, lexicon.words.find(spellings).tolist(), strict=True))
-    return np.fromiter(map(entries.__getitem__, words), np.int32, len(words))
+def spelled_once(words: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    numbers: dict[str, int] = {}
+    numbered = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int64)
+    return list(numbers), numbered
 
 
 def candidate_cells(lexicon: Lexicon, entries: np.ndarray, pos: np.ndarray) -> Ragged:
@@ -144,7 +144,7 @@ def candidate_cells(lexicon: Lexicon, entries: np.ndarray, pos: np.ndarray) -> R
     return Ragged.from_pairs(rows[kept], cells.values[kept], len(entries))
 
 
-def senses_in(words: list[str], places: np.ndarray, cells: Ragged, clues: Clues) -> Iterator[Sense]:
+def senses_in(passage: Passage, places: np.ndarray, cells: Ragged, clues: Clues) -> Iterator[Sense]:
     """The senses of the words at these places."""
     names = np.array(synset_names(clues.lexicon, clues.synsets), object)
 
@@ -159,9 +159,9 @@ def senses_in(words: list[str], places: np.ndarray, cells: Ragged, clues: Clues)
 
     for candidates, synsets, shares in run_blocks(rank, slices(len(places), BLOCK_WORDS), None):
         ranked = zip(names[clues.synset_rows[synsets]].tolist(), shares.tolist(), strict=True)
-        sizes = candidates.cells.sizes.tolist()
-        for place, size in zip(candidates.places.tolist(), sizes, strict=True):
-            word = words[place]
+        numbers, sizes = passage.words[candidates.places].tolist(), candidates.cells.sizes.tolist()
+        for number, size in zip(numbers, sizes, strict=True):
+            word = passage.spellings[number]
             weights = dict(islice(ranked, size)) if size else {f"NO_WN_{word}": 1.0}
             best = next(iter(weights))
             yield Sense(word, best, weights[best], weights)
