@@ -17,6 +17,7 @@ cdef class KeyTable:
     cdef int64_t size, capacity
 
     cdef Record* put(self, uint64_t key) except NULL nogil
+    cdef void clear(self) noexcept nogil
     cdef int grow(self, int64_t keys) except -1 nogil
 
 

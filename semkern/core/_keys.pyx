@@ -19,6 +19,12 @@ cdef class KeyTable:
     def __cinit__(self, int64_t keys=0):
         self.grow(keys)
 
+    cdef void clear(self) noexcept nogil:
+        cdef int64_t i
+        for i in range(self.capacity):
+            self.records[i] = Record(0, -1, 0)
+        self.size = 0
+
     cdef int grow(self, int64_t keys) except -1 nogil:
         cdef Record* old = self.records
         cdef int64_t i, old_capacity = self.capacity, capacity = ROOM * keys + 16
@@ -27,11 +33,11 @@ cdef class KeyTable:
             old_memory = self.memory
             memory = self.memory = np.empty(capacity * sizeof(Record), np.uint8)  # on huge pages
             self.records, self.capacity = <Record*>&memory[0], capacity
-            for i in range(capacity):
-                self.records[i] = Record(0, -1, 0)
+            self.clear()
             for i in range(old_capacity):
                 if old[i].key:
                     record_of(self, old[i].key)[0] = old[i]
+                    self.size += 1
             del old_memory
         return 0
 

@@ -78,7 +78,7 @@ cdef class Weigher:
         self.scanner, self.lift, self.classes = scanner, lift, classes
         self.indptr = cells.indptr.astype(np.int32, copy=False)
         self.indices, self.data = cells.indices, cells.data
-        self.extra = table_of_terms(extra, np.full(len(extra), -1, np.int32))
+        self.extra = table_of_terms(scanner, extra)
         self.first_extra = len(cells) - len(extra)
 
     def weigh_texts(self, texts, titles, double title_weight):

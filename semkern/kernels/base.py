@@ -16,6 +16,7 @@ from ..core.state import State, fields_of
 from ..lexicon import Lexicon
 from ..text.counts import TermCounter
 from ..text.vocabulary import Batch
+from .term_rows import TermRows
 
 LEAST_LIKENESS = 0.1  # the cosine under which two terms are not called relatives
 
@@ -73,6 +74,10 @@ class Kernel(ABC):
     def held_options(self) -> dict[str, Any]:
         """Options that `state` holds in a better form than the user's, and what stands for each."""
         return {}
+
+    def term_rows(self) -> TermRows | None:
+        """What `apply` does, as a declaration. Without one, predicting is several times slower."""
+        return None
 
     def factor(self) -> scipy.sparse.csr_array | None:
         """A square matrix that the sparse part must be multiplied by to become features, if any."""

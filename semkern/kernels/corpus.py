@@ -17,6 +17,7 @@ from ..core.sparse import SparseTable, unit_rows
 from ..core.state import State
 from ..text.vocabulary import Batch, smooth_idf
 from .base import DenseMap, Kernel, NarrowMap, Training
+from .term_rows import TermRows
 
 GVSM_TEXTS = 2048  # each is a dense feature
 LSI_TEXTS = 50_000  # more hardly move the leading axes
@@ -44,6 +45,9 @@ class GVSM(NarrowMap):
 
     def rows(self, batch: Batch) -> np.ndarray:
         return batch.known
+
+    def term_rows(self) -> TermRows:
+        return TermRows(self.matrix, "known")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +81,9 @@ class LSI(DenseMap):
 
     def rows(self, batch: Batch) -> np.ndarray:
         return look_up(self.row_of_term, batch.known)
+
+    def term_rows(self) -> TermRows:
+        return TermRows(self.matrix, "known", self.row_of_term)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from ..core.state import State
 from ..lexicon.distilled import DistilledTable, distilled_table
 from ..text.vocabulary import Batch
 from .base import Image, Kernel, Training, dense_image
+from .term_rows import TermKind, TermRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,10 @@ class Distilled(Kernel):
     @classmethod
     def from_state(cls, state: State) -> Kernel:
         return cls(DistilledTable.from_state(state.part("table")))
+
+    def term_rows(self) -> TermRows:
+        table, reads = self.table, TermKind.CONTENT | TermKind.STOP_WORD | TermKind.PAIR
+        return TermRows(table.values, table.speller, None, table.scales, reads, has_idf=False)
 
     def apply(self, batch: Batch) -> Image:
         return dense_image(self.table.sums(batch.tf, batch.terms.names))

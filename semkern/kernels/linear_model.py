@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core._rows import Rows
-from ..core.blocks import slices
+from ..core.blocks import fill_blocks, slices
+from ..core.ragged import look_up
 from ..core.state import State, fields_of
+from ..lexicon._speller import Speller
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
+from ._binding import MOST_KERNELS
+from ._scorer import Scorer, is_readable
+from ._sums import GROUP
 from .space import FeatureSpace
+from .terms import TermKernel
 
 LARGEST_BYTE = 127
+BLOCK_CHARACTERS = 2**18  # a few milliseconds, which is worth a thread
+TEXT_CHARACTERS = 64  # what a text costs however short it is
 ROUNDED_CELLS = 2**18  # at a time, which stay in the cache
 
 
@@ -42,6 +51,11 @@ class LinearModel:
     intercepts: np.ndarray
     probes: np.ndarray
 
+    def __post_init__(self) -> None:
+        # The compiled pass reads whole groups of columns, and so a little past the last row.
+        with_room = np.append(self.sparse, np.zeros(GROUP, self.sparse.dtype))
+        object.__setattr__(self, "sparse", with_room[:-GROUP].reshape(self.sparse.shape))
+
     @classmethod
     def compact(
         cls,
@@ -67,6 +81,9 @@ class LinearModel:
         sparse, dense = np.split(weights, [space.blend.sparse_width])
         scales, probes = np.ones(len(sparse), np.float32), np.empty((len(dense), 0), np.float32)
         return cls(space, sparse, scales, dense, intercepts, probes)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return LinearModel, tuple(self.state().values())
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
@@ -95,12 +112,31 @@ class LinearModel:
 
     def scores(self, texts: list[str], n_jobs: int | None = 1) -> np.ndarray:
         """(texts, columns), for texts that `as_texts` has checked."""
-        return self.assess(texts, n_jobs).scores
+        if self.scorer is None:
+            return self.assess(texts, n_jobs).scores
+        scores = np.empty((len(texts), len(self.intercepts)))
+        fill(self.scorer, texts, n_jobs, scores)
+        return scores
 
     def assess(self, texts: list[str], n_jobs: int | None = 1) -> Assessment:
         """The scores, and what tells how far to trust them."""
-        blocks = self.space.map_batches(self.assess_batch, texts, n_jobs)
-        return Assessment(*map(np.concatenate, zip(*blocks, strict=True)))
+        if self.scorer is None:
+            blocks = self.space.map_batches(self.assess_batch, texts, n_jobs)
+            return Assessment(*map(np.concatenate, zip(*blocks, strict=True)))
+        n, columns, probes = len(texts), len(self.intercepts), self.probes.shape[1]
+        results = Assessment(np.empty((n, columns)), np.empty((n, probes)), np.empty(n))
+        fill(self.scorer, texts, n_jobs, *results)
+        return results
+
+    @cached_property
+    def scorer(self) -> Scorer | None:
+        """The compiled pass, if the weights are compact and every kernel declares its rows."""
+        vocabulary, blend = self.space.vocabulary, self.space.blend
+        if self.sparse.dtype != np.int8 or vocabulary.counter.analyzer or len(vocabulary.muted):
+            return None
+        declared = [blend.kernels[piece.kernel].term_rows() for piece in blend.outline]
+        readable = [rows for rows in declared if rows and is_readable(rows)]
+        return Scorer(self, readable) if len(readable) == len(declared) <= MOST_KERNELS else None
 
     def assess_batch(self, batch: Batch) -> Assessment:
         """`assess` in plain NumPy, for texts that are counted already."""
@@ -120,10 +156,33 @@ class LinearModel:
         return Assessment(self.intercepts + scores, probed, self.recognised_share(batch))
 
     def recognised_share(self, batch: Batch) -> np.ndarray:
-        is_recognised = (batch.known >= 0) | (batch.terms.entries >= 0)
+        """A word counts if the lexicon has it or it has a weight. A guess counts in part."""
+        blend, recognised = self.space.blend, (batch.terms.entries >= 0).astype(np.float64)
+        for piece in blend.outline:
+            kernel = blend.kernels[piece.kernel]
+            if isinstance(kernel, TermKernel):
+                features = look_up(kernel.features, batch.known)
+                recognised[look_up(self.scales[piece.columns], features, 0) > 0] = 1
+            elif (rows := kernel.term_rows()) and isinstance(rows.found_by, Speller):
+                indptr, _, weights, _ = rows.found_by.read_all(batch.terms.names)
+                first = np.where(np.diff(indptr) > 0, indptr[:-1], -1)
+                recognised = np.maximum(recognised, look_up(weights, first, 0))
         idf = batch.idf * (batch.terms.entries != PAIR)
-        part, whole = batch.tf.multiply(np.column_stack([idf * is_recognised, idf])).T
+        part, whole = batch.tf.multiply(np.column_stack([idf * recognised, idf])).T
         return part / np.where(whole > 0, whole, 1)
+
+
+def fill(scorer: Scorer, texts: list[str], n_jobs: int | None, *results: np.ndarray) -> None:
+    """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
+    if len(texts) < 2:
+        return scorer.fill(texts, *results)
+    work = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_CHARACTERS)
+    starts = np.flatnonzero(np.diff(work // BLOCK_CHARACTERS, prepend=-1)).tolist()
+    fill_blocks(
+        lambda block: scorer.fill(texts[block], *(result[block] for result in results)),
+        map(slice, starts, [*starts[1:], None]),
+        n_jobs,
+    )
 
 
 def as_bytes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -12,6 +12,7 @@ from ..core.state import State
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 from .base import Image, Kernel, Training
+from .term_rows import TermKind, TermRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,9 @@ class Linear(TermKernel):
         rows, kept, new = batch.tf.select(targets, batch.idf * self.mask(batch), self.size)
         return Image(rows, None, kept + new)
 
+    def term_rows(self) -> TermRows:
+        return TermRows(None, "known", self.features, reads=TermKind.CONTENT | TermKind.STOP_WORD)
+
     def through(
         self, terms: Any, weights: np.ndarray, candidates: Any, names: np.ndarray
     ) -> list[str | None]:
@@ -64,3 +68,6 @@ class Pairs(Linear):
     @staticmethod
     def mask(batch: Batch) -> np.ndarray:
         return batch.terms.entries == PAIR
+
+    def term_rows(self) -> TermRows:
+        return TermRows(None, "known", self.features, reads=TermKind.PAIR)

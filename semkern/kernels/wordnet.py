@@ -21,6 +21,7 @@ from ..lexicon.taxonomy import Taxonomy, each_alone, tag_count_ic, taxonomy_of
 from ..lexicon.vectors import vector_rows
 from ..text.vocabulary import Batch
 from .base import DenseMap, Image, Kernel, NarrowMap, SparseMap, Training, dense_image
+from .term_rows import TermRows
 
 ANCESTOR_REACH = 8  # an ancestor's weight falls by e over this much information content
 SENSE_SHARPNESS = 3  # the power of a sense's probability, as rare senses bring stray ancestors
@@ -47,6 +48,9 @@ class Graph(DenseMap):
 
     def rows(self, batch: Batch) -> np.ndarray:
         return look_up(self.row_of_term, batch.terms.entries)
+
+    def term_rows(self) -> TermRows:
+        return TermRows(self.matrix, "entry", self.row_of_term)
 
 
 class Hypernym(SparseMap):
@@ -88,6 +92,9 @@ class Domains(NarrowMap):
 
     def feature_names(self, terms: list[str]) -> list[str]:
         return self.names
+
+    def term_rows(self) -> TermRows:
+        return TermRows(self.matrix, "entry")
 
     def through(
         self, terms: Any, weights: np.ndarray, candidates: Any, names: np.ndarray

@@ -41,9 +41,12 @@ cdef class Bag:
     cdef int64_t pairs
     cdef Term* terms  # in order of first appearance
     cdef int32_t* places  # a hash table of the terms: each one's index plus one
-    cdef int64_t size, room, terms_capacity, places_capacity
+    cdef uint8_t* pair_name
+    cdef int64_t size, room, terms_capacity, places_capacity, pair_name_capacity
 
     cdef int fill(self, Text text) except -1 nogil
+    cdef const uint8_t* name(self, int64_t index, int64_t* length) except NULL nogil
 
 
-cdef KeyTable table_of_terms(Strings names, const int32_t[::1] entries)
+cdef KeyTable table_of_terms(Scanner scanner, Strings names)
+cdef uint64_t pair_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil

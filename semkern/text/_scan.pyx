@@ -157,36 +157,29 @@ cdef inline const Record* longest_match(Scanner scanner, const Word* words,
     return longest
 
 
-cdef KeyTable table_of_terms(Strings names, const int32_t[::1] entries):
-    """From the key that a bag gives a term to its number among `names`, which `count` gave."""
-    if entries.shape[0] != names.size:
-        raise ValueError("each term needs an entry")
+cdef uint64_t name_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil:
+    """The key that a bag gives the term of this name, which is no pair."""
+    return term_key(index_of(scanner.entries, name, length), key_of(name, length))
+
+
+cdef KeyTable table_of_terms(Scanner scanner, Strings names):
+    """From the key that a bag gives a term, which is no pair, to its number among `names`."""
     cdef KeyTable table = KeyTable(names.size)
-    cdef uint64_t[::1] keys = np.zeros(names.size + AHEAD, np.uint64)
     cdef int64_t i
     for i in range(names.size):
-        if entries[i] != PAIR:
-            keys[i] = term_key(entries[i], key_of(string_at(names, i), length_at(names, i)))
-    for i in range(names.size):
-        if entries[i] == PAIR:
-            keys[i] = pair_key(names, i, &keys[0])
-    for i in range(names.size):
-        prefetch(home_of(table, keys[i + AHEAD]))
-        if keys[i]:
-            table.put(keys[i]).number = i
+        table.put(name_key(scanner, string_at(names, i), length_at(names, i))).number = i
     return table
 
 
-cdef uint64_t pair_key(Strings names, int64_t pair, const uint64_t* keys) noexcept nogil:
-    """The key of the pair that is named "first + second", or 0 if either is not among `names`."""
-    cdef const uint8_t* name = string_at(names, pair)
-    cdef int64_t at, first, second, length = length_at(names, pair)
+cdef uint64_t pair_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil:
+    """The key that a bag gives the pair that is named "first + second". Other names give 0."""
+    cdef int64_t at
     for at in range(length - 3):
         if name[at] == b" " and name[at + 1] == b"+" and name[at + 2] == b" ":
-            first = index_of(names, name, at)
-            second = index_of(names, name + at + 3, length - at - 3)
-            if second >= 0 and (first >= 0 or (at == 1 and name[0] == b"^")):
-                return chained(keys[first] if first >= 0 else START, keys[second])
+            return chained(
+                START if at == 1 and name[0] == b"^" else name_key(scanner, name, at),
+                name_key(scanner, name + at + 3, length - at - 3),
+            )
     return 0
 
 
@@ -204,14 +197,12 @@ cdef class Bag:
         self.scanner, self.splitter = scanner, Splitter(scanner.fold)
         self.stop_words, self.parts, self.pairs = stop_words, parts, max(pairs, 0)
         if dropped is not None and len(dropped):
-            self.dropped = KeyTable(dropped.size)
-            for i, entry in enumerate(scanner.entries.find(dropped).tolist()):
-                key = key_of(string_at(dropped, i), length_at(dropped, i))
-                self.dropped.put(term_key(entry, key))
+            self.dropped = table_of_terms(scanner, dropped)
 
     def __dealloc__(self):
         free(self.terms)
         free(self.places)
+        free(self.pair_name)
 
     cdef int fill(self, Text text) except -1 nogil:
         self.splitter.read(text)
@@ -243,6 +234,27 @@ cdef class Bag:
                         add(self, Term(key, record.number, 0, record.bits & STOP, i, 0))
             at += size
         return 0
+
+    cdef const uint8_t* name(self, int64_t index, int64_t* length) except NULL nogil:
+        """A term's name, good until the next call. A pair's is "first + second" or "^ + second"."""
+        cdef Term term = self.terms[index]
+        if term.entry >= 0:
+            length[0] = length_at(self.scanner.entries, term.entry)
+            return string_at(self.scanner.entries, term.entry)
+        if term.entry != PAIR:
+            length[0] = self.splitter.words[term.first].length
+            return self.splitter.words[term.first].spelling
+        cdef int64_t left = 1, right
+        cdef const uint8_t* first = b"^"
+        if term.first >= 0:
+            first = self.name(term.first, &left)
+        cdef const uint8_t* second = self.name(term.second, &right)
+        length[0] = left + 3 + right
+        reserve(&self.pair_name, &self.pair_name_capacity, length[0] + 16, 1)
+        memcpy(self.pair_name, first, left)
+        memcpy(self.pair_name + left, b" + ", 3)
+        memcpy(self.pair_name + left + 3, second, right)
+        return self.pair_name
 
 
 cdef void cut_dropped(Bag bag) noexcept nogil:
@@ -310,8 +322,7 @@ cdef class Tally:
     cdef int32_t* entries  # by column
     cdef int32_t* columns
     cdef int32_t* counts
-    cdef uint8_t* name  # of a pair
-    cdef int64_t size, entries_capacity, columns_capacity, counts_capacity, name_capacity
+    cdef int64_t size, entries_capacity, columns_capacity, counts_capacity
 
     def __cinit__(self):
         self.names, self.column_of = Strings(), KeyTable(256)
@@ -320,7 +331,6 @@ cdef class Tally:
         free(self.entries)
         free(self.columns)
         free(self.counts)
-        free(self.name)
 
     cdef int add_row(self, Bag bag) except -1 nogil:
         cdef int64_t i
@@ -332,42 +342,19 @@ cdef class Tally:
         for i in range(bag.size):
             column = record_of(self.column_of, bag.terms[i].key).number
             if column < 0:
-                column = self.new_column(bag, bag.terms[i])
+                column = self.new_column(bag, i)
             self.columns[self.size + i], self.counts[self.size + i] = column, bag.terms[i].count
         self.size += bag.size
         return 0
 
-    cdef int32_t new_column(self, Bag bag, Term term) except -1 nogil:
-        cdef Word word
-        cdef int32_t column
-        if term.entry == PAIR:
-            column = self.name_pair(term)
-        elif term.entry >= 0:
-            column = self.names.put(
-                string_at(bag.scanner.entries, term.entry),
-                length_at(bag.scanner.entries, term.entry),
-            )
-        else:
-            word = bag.splitter.words[term.first]
-            column = self.names.put(word.spelling, word.length)
+    cdef int32_t new_column(self, Bag bag, int64_t term) except -1 nogil:
+        cdef int64_t length
+        cdef const uint8_t* name = bag.name(term, &length)
+        cdef int32_t column = self.names.put(name, length)
         reserve(&self.entries, &self.entries_capacity, column + 1, sizeof(int32_t))
-        self.entries[column] = term.entry
-        self.column_of.put(term.key).number = column
+        self.entries[column] = bag.terms[term].entry
+        self.column_of.put(bag.terms[term].key).number = column
         return column
-
-    cdef int32_t name_pair(self, Term pair) except -1 nogil:
-        """Its name is "first + second". The start of the text is named "^"."""
-        cdef const int32_t* row = self.columns + self.size
-        cdef const uint8_t* first = <const uint8_t*>b"^"
-        cdef int64_t left = 1, right = length_at(self.names, row[pair.second])
-        if pair.first >= 0:
-            first = string_at(self.names, row[pair.first])
-            left = length_at(self.names, row[pair.first])
-        reserve(&self.name, &self.name_capacity, left + right + 16, 1)
-        memcpy(self.name, first, left)
-        memcpy(self.name + left, b" + ", 3)
-        memcpy(self.name + left + 3, string_at(self.names, row[pair.second]), right)
-        return self.names.put(self.name, left + 3 + right)
 
 
 cdef object copied(const int32_t* values, int64_t size):

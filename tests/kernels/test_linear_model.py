@@ -5,12 +5,14 @@ import pytest
 from numpy.testing import assert_allclose
 
 from semkern.core.state import State, flatten
+from semkern.kernels import _binding, linear_model
 from semkern.kernels.linear_model import LinearModel
 from semkern.kernels.settings import KernelSettings
 from semkern.kernels.space import FeatureSpace
 from semkern.lexicon import bundled_lexicon
 
 NEW = ["", "the", "asdf qwer", "my pasword 😍 <b>credit cards</b>, cards, cards", "an automobile"]
+EVERY_FORM = dict.fromkeys(["linear", "pairs", "graph", "domains", "distilled", "lsi"], 1)
 
 
 def random_model(texts, columns=3, **settings):
@@ -45,6 +47,35 @@ def test_scores_are_features_times_weights(settings, tickets):
     assert_is_features_times_weights(random_model(tickets[0], **settings)[0], tickets[0] + NEW)
 
 
+@pytest.fixture(scope="module")
+def odd_texts(tickets, lexicon_terms):
+    """Short and long ones, with repeats, typos and words run together."""
+    rng = np.random.default_rng(0)
+    words = [*" ".join(tickets[0]).split(), *rng.choice(lexicon_terms, 600), *["not good"] * 200]
+    words += ["pasword", "ecofashion", "worldcupfinalgame", "zzqx", "2024", ":)"] * 9
+    return NEW + [" ".join(rng.choice(words, size)) for size in [*range(1, 30), 400, 3000]]
+
+
+@pytest.mark.parametrize("columns", [1, 9, 33, 77])
+def test_the_compiled_pass_agrees_with_numpy(columns, instruction_set, tickets, odd_texts):
+    model, _ = random_model([*tickets[0], "zzqx"], columns, weights=EVERY_FORM)
+    assert model.scorer is not None
+    plain = model.assess_batch(model.space.batch(odd_texts))
+    for compiled, expected in zip(model.assess(odd_texts), plain, strict=True):
+        assert_allclose(compiled, expected, atol=5e-5)
+
+
+def test_a_score_depends_on_its_text_alone(instruction_set, tickets, odd_texts, monkeypatch):
+    """Not on its neighbours, the blocks, the threads, or the terms that were met before."""
+    model, _ = random_model(tickets[0], 20, weights=EVERY_FORM)
+    together = model.scores(odd_texts)
+    assert (np.vstack([model.scores([text]) for text in odd_texts]) == together).all()
+    monkeypatch.setattr(linear_model, "BLOCK_CHARACTERS", 500)
+    monkeypatch.setattr(_binding, "KEPT_BINDINGS", 0)
+    forgetful, _ = random_model(tickets[0], 20, weights=EVERY_FORM)
+    assert (forgetful.scores(odd_texts[::-1], n_jobs=3) == together[::-1]).all()
+
+
 def test_compact_weights_are_within_half_a_step(tickets):
     model, weights = random_model(tickets[0], 40)
     assert model.sparse.itemsize == 1
@@ -60,9 +91,10 @@ def test_exact_weights_are_kept(tickets):
 
 
 def test_the_recognised_share_is_of_words_that_something_knows(tickets):
-    model, _ = random_model([*tickets[0], "zzqx"])
-    texts = ["", "qqzx xqzq", "zzqx giraffe", "qqzx giraffe"]
-    assert_allclose(model.assess(texts).recognised, [0, 0, 1, 0.5], atol=1e-6)
+    model, _ = random_model(["xzqq zzqx", *tickets[0]], weights=EVERY_FORM)
+    texts = ["", "qqzx xqzq", "zzqx giraffe", "qqzx giraffe", "xzqq", "pasword"]
+    assert not model.coef()[0].any()  # "xzqq" is a training term that has no weight
+    assert_allclose(model.assess(texts).recognised, [0, 0, 1, 0.5, 0, 0.8], atol=1e-6)
 
 
 def test_a_copy_gives_the_same_scores(tickets):

@@ -1,0 +1,2 @@
+MOST_KERNELS: int
+KEPT_BINDINGS: int

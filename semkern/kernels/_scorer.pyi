@@ -1,0 +1,16 @@
+import numpy as np
+
+from .linear_model import LinearModel
+from .term_rows import TermRows
+
+def is_readable(rows: TermRows) -> bool: ...
+
+class Scorer:
+    def __init__(self, model: LinearModel, declared: list[TermRows]) -> None: ...
+    def fill(
+        self,
+        texts: list[str],
+        scores: np.ndarray,
+        probed: np.ndarray | None = None,
+        recognised: np.ndarray | None = None,
+    ) -> None: ...

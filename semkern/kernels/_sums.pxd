@@ -1,0 +1,47 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t
+
+cpdef enum:
+    # How a table holds its rows.
+    BYTES = 0  # int8. A row may be read up to GROUP bytes past its end
+    NIBBLES = 1  # as in Rows.multiply, in whole blocks
+    FLOATS = 2
+    CELLS = 3  # CSR
+
+    LANES = 16  # floats in the widest vector register
+    GROUP = 32  # columns of weights that are worked on together
+    NIBBLE_BLOCK = 128  # values in 64 bytes
+    TILE = 6  # texts that share a pass over the weights: with two vectors each, AVX2 has room
+
+
+cdef struct Table:
+    int form
+    int64_t width, row_bytes
+    const uint8_t* values
+    const int32_t* indptr
+    const int32_t* indices
+
+
+cdef struct RowSum:  # out += the table's rows, each times its weight
+    const Table* table
+    const int32_t* rows
+    const float* weights
+    int64_t n
+    float* out
+
+
+cdef struct TileProduct:  # out = features @ weights, for up to TILE texts
+    const float* features
+    const float* weights  # (groups, depth, GROUP)
+    float* out
+    int64_t texts, depth, columns, features_stride, out_stride
+
+
+cdef struct Scaling:  # the vector gets this length, unless it is all zeros
+    float* vector
+    int64_t width  # a multiple of LANES
+    float length
+
+
+cdef void add_rows(RowSum job, int variant) noexcept nogil
+cdef void multiply_tile(TileProduct job, int variant) noexcept nogil
+cdef void scale_vector(Scaling job, int variant) noexcept nogil

@@ -1,0 +1,207 @@
+"""The arithmetic of predicting, in float32, with the sums kept in vector registers.
+
+Each loop is compiled once for each instruction set, on the type of its registers. Small integers
+are read 32 bits to a lane, on a little-endian machine. Four-bit values stay in the order that is
+cheapest to unpack, which `nibble_order` gives.
+"""
+
+from libc.math cimport sqrtf
+from libc.string cimport memset
+
+import numpy as np
+
+cdef extern from "_dispatch.h" nogil:
+    """
+    SEMKERN_VARIANTS_BY_LANES(semkern_add_rows)
+    SEMKERN_VARIANTS_BY_LANES(semkern_multiply_tile)
+    SEMKERN_VARIANTS_BY_LANES(semkern_scale_vector)
+    """
+    ctypedef void (*semkern_loop)(void*) noexcept nogil
+    const semkern_loop* add_rows_variants "semkern_add_rows_variants"
+    const semkern_loop* multiply_tile_variants "semkern_multiply_tile_variants"
+    const semkern_loop* scale_vector_variants "semkern_scale_vector_variants"
+    # Cython takes these for three kinds of number, and passes the arithmetic on to C as it is.
+    ctypedef float floats4 "semkern_floats4"
+    ctypedef double floats8 "semkern_floats8"
+    ctypedef long double floats16 "semkern_floats16"
+    float field "semkern_field"(float bits, int left, int right, int mask)
+
+ctypedef fused Register:
+    floats4
+    floats8
+    floats16
+
+
+def nibble_order(int64_t width):
+    """For each place in a sum of four-bit rows, the column of the table that it holds."""
+    block, byte, half, lane = np.indices((width // NIBBLE_BLOCK, 4, 2, LANES)).reshape(4, -1)
+    return half * (width // 2) + block * (NIBBLE_BLOCK // 2) + 4 * lane + byte
+
+
+cdef void add_rows(RowSum job, int variant) noexcept nogil:
+    add_rows_variants[variant](&job)
+
+
+cdef void multiply_tile(TileProduct job, int variant) noexcept nogil:
+    multiply_tile_variants[variant](&job)
+
+
+cdef void scale_vector(Scaling job, int variant) noexcept nogil:
+    scale_vector_variants[variant](&job)
+
+
+cdef inline void add_rows_loop "semkern_add_rows"(void* pointer, int lanes) noexcept nogil:
+    cdef RowSum job = (<RowSum*>pointer)[0]
+    if job.table.form == FLOATS:
+        add_floats(job)
+    elif job.table.form == CELLS:
+        add_cells(job)
+    elif job.table.form == BYTES:
+        if lanes >= 8:  # a wider register would only read more of the next row
+            add_bytes[floats8](job, NULL)
+        else:
+            add_bytes[floats4](job, NULL)
+    elif lanes == 16:
+        add_nibbles[floats16](job, NULL)
+    elif lanes == 8:
+        add_nibbles[floats8](job, NULL)
+    else:
+        add_nibbles[floats4](job, NULL)
+
+
+cdef inline const uint8_t* row_at(RowSum job, int64_t i) noexcept nogil:
+    return job.table.values + job.rows[i] * job.table.row_bytes
+
+
+cdef inline void add_bytes(RowSum job, Register* _) noexcept nogil:
+    cdef Register[4] sums
+    cdef Register bits
+    cdef float[GROUP] spilled
+    cdef int64_t i, start = 0
+    cdef int k, lane, lanes = sizeof(Register) // 4
+    while start < job.table.width:
+        memset(sums, 0, sizeof(sums))
+        for i in range(job.n):
+            bits = (<const Register*>(row_at(job, i) + start))[0]
+            for k in range(4):
+                sums[k] += job.weights[i] * field(bits, 24 - 8 * k, 24, -1)
+        for k in range(4):
+            (<Register*>spilled)[k] = sums[k]
+        for lane in range(lanes):
+            for k in range(4):
+                job.out[start + 4 * lane + k] += spilled[k * lanes + lane]
+        start += sizeof(Register)
+
+
+cdef inline void add_nibbles(RowSum job, Register* _) noexcept nogil:
+    """A value is masked where it lies, and its sum is shifted down at the end."""
+    cdef Register[8] sums
+    cdef Register bits
+    cdef float weight, total, shift
+    cdef float* out
+    cdef int64_t i, start = 0
+    cdef int k
+    while start < job.table.row_bytes:
+        memset(sums, 0, sizeof(sums))
+        total = 0
+        for i in range(job.n):
+            bits, weight = (<const Register*>(row_at(job, i) + start))[0], job.weights[i]
+            total += weight
+            for k in range(7):
+                sums[k] += weight * field(bits, 0, 0, 15 << 4 * k)
+            sums[7] += weight * field(bits, 0, 28, 15)
+        out = job.out + start // 64 * NIBBLE_BLOCK + start % 64 // 4
+        total *= 8  # the values' offset
+        for k in range(8):
+            shift = <float>1 / (1 << 4 * k % 28)
+            (<Register*>(out + k * LANES))[0] += sums[k] * shift - total
+        start += sizeof(Register)
+
+
+cdef inline void add_floats(RowSum job) noexcept nogil:
+    cdef const float* row
+    cdef float weight
+    cdef int64_t i, k
+    for i in range(job.n):
+        row, weight = <const float*>row_at(job, i), job.weights[i]
+        for k in range(job.table.width):
+            job.out[k] += weight * row[k]
+
+
+cdef inline void add_cells(RowSum job) noexcept nogil:
+    cdef const Table* table = job.table
+    cdef float weight
+    cdef int64_t i, cell
+    for i in range(job.n):
+        weight = job.weights[i]
+        for cell in range(table.indptr[job.rows[i]], table.indptr[job.rows[i] + 1]):
+            job.out[table.indices[cell]] += weight * (<const float*>table.values)[cell]
+
+
+cdef inline void multiply_loop "semkern_multiply_tile"(void* pointer, int lanes) noexcept nogil:
+    if lanes == 16:
+        multiply_groups[floats16]((<TileProduct*>pointer)[0], NULL)
+    elif lanes == 8:
+        multiply_groups[floats8]((<TileProduct*>pointer)[0], NULL)
+    else:
+        multiply_groups[floats4]((<TileProduct*>pointer)[0], NULL)
+
+
+cdef inline void multiply_groups(TileProduct job, Register* _) noexcept nogil:
+    cdef int64_t start = 0, lanes = sizeof(Register) // 4
+    while start < job.columns:
+        if job.texts == 1:
+            multiply_columns[Register](job, start, 1, GROUP // lanes, NULL)
+            start += GROUP
+        elif job.columns - start <= lanes:
+            multiply_columns[Register](job, start, TILE, 1, NULL)
+            start += lanes
+        else:
+            multiply_columns[Register](job, start, TILE, 2, NULL)
+            start += 2 * lanes
+
+
+cdef inline void multiply_columns(TileProduct job, int64_t start, int texts, int registers,
+                                  Register* _) noexcept nogil:
+    """Each cell is summed in the same order whatever the sizes, so batching changes no score."""
+    cdef const float* weights = job.weights + start // GROUP * job.depth * GROUP + start % GROUP
+    cdef Register[GROUP] sums
+    cdef float feature
+    cdef int64_t k
+    cdef int text, i
+    for i in range(texts * registers):
+        memset(&sums[i], 0, sizeof(Register))
+    for k in range(job.depth):
+        for text in range(texts):
+            feature = job.features[text * job.features_stride + k]
+            for i in range(registers):
+                sums[text * registers + i] += feature * (<const Register*>(weights + k * GROUP))[i]
+    for text in range(texts):
+        for i in range(registers):
+            (<Register*>(job.out + text * job.out_stride + start))[i] = sums[text * registers + i]
+
+
+cdef inline void scale_loop "semkern_scale_vector"(void* pointer, int lanes) noexcept nogil:
+    if lanes == 16:
+        scale[floats16]((<Scaling*>pointer)[0], NULL)
+    elif lanes == 8:
+        scale[floats8]((<Scaling*>pointer)[0], NULL)
+    else:
+        scale[floats4]((<Scaling*>pointer)[0], NULL)
+
+
+cdef inline void scale(Scaling job, Register* _) noexcept nogil:
+    cdef Register* vector = <Register*>job.vector
+    cdef Register squares
+    cdef float[LANES] spilled
+    cdef float total = 0
+    cdef int64_t k, lanes = sizeof(Register) // 4
+    memset(&squares, 0, sizeof(squares))
+    for k in range(job.width // lanes):
+        squares += vector[k] * vector[k]
+    (<Register*>spilled)[0] = squares
+    for k in range(lanes):
+        total += spilled[k]
+    cdef float factor = job.length / sqrtf(total) if total > 0 else 0
+    for k in range(job.width // lanes):
+        vector[k] *= factor
