@@ -105,7 +105,9 @@ cdef class Stripper:
             self.read_markup()
 
     cdef inline Py_UCS4 char_at(self, Py_ssize_t index) noexcept:
-        return self.source[index] if 0 <= index < len(self.source) else 0
+        if 0 <= index < len(self.source):
+            return self.source[index]
+        return 0
 
     cdef bint at(self, str token):
         return self.source.startswith(token, self.position)
@@ -371,7 +373,9 @@ cdef bint has_words(str text):
 
 cdef inline Py_UCS4 undisguised(Py_UCS4 char) noexcept:
     cdef Py_ssize_t index = <Py_ssize_t>char - FIRST_DISGUISE
-    return SYNTAX[index] if 0 <= index < len(SYNTAX) else char
+    if 0 <= index < len(SYNTAX):
+        return SYNTAX[index]
+    return char
 
 
 cdef str tidy(str text):
