@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ..core.blocks import worker_count
 from ..io.outputs import FilePath, check_apart, errors_naming, guard, is_device
 from .edits import collection_kind, read_summary
 from .journal import ResumeError
@@ -83,7 +84,7 @@ def build_collection(
         If the output is, holds or lies within a source. If a source is damaged; the documents
         before the damage are then written, unless that would replace a complete collection.
     """
-    target, origins = Target.of(output, format), origins_of(source)
+    target, origins, workers = Target.of(output, format), origins_of(source), worker_count(n_jobs)
     if client is not None and not all(isinstance(origin, Path) for origin in origins):
         raise ValueError("a cluster reads files: give their paths as the source")
     recipe = Recipe.of(classes, categorizer, threshold, max_per_class, negatives, text)
@@ -92,7 +93,7 @@ def build_collection(
     with holding(target, [file_behind(origin) for origin in origins]), errors_naming(output):
         run = Run(target, origins, recipe)
         try:
-            run.label(n_jobs, client, progress)
+            run.label(workers, client, progress)
         except ResumeError:
             raise
         except ValueError:

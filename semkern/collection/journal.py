@@ -17,7 +17,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from ..core.blocks import progress_bar, run_on, worker_count
+from ..core.blocks import progress_bar, run_on
 from ..io.outputs import replacing
 from ..text.counts import text_blocks
 from .recipe import Quota, Recipe, Skipped
@@ -88,9 +88,7 @@ class Journal:
                     labels, _, line = file.readline().partition(b"\t")
                     yield Kept(json.loads(labels), line)
 
-    def fill(
-        self, origin: Origin, recipe: Recipe, n_jobs: int | None, progress: bool | None
-    ) -> None:
+    def fill(self, origin: Origin, recipe: Recipe, workers: int, progress: bool | None) -> None:
         """Label the rest of the source. Reading stops early once every class is full."""
         latest, passed_over = self.checkpoint(), Counter[str]()
         items = items_of(origin, passed_over)
@@ -106,7 +104,7 @@ class Journal:
             file.seek(latest.size)
             saved_at = time.monotonic()
             try:
-                for block in labelled(blocks, recipe, n_jobs):
+                for block in labelled(blocks, recipe, workers):
                     append(block.results, file, quota, skipped)
                     latest = Checkpoint(
                         block.bookmark,
@@ -155,14 +153,12 @@ def blocks_of(
         yield ItemBlock(run, quota.full_labels(), bookmark, dict(passed_over))
 
 
-def labelled(
-    blocks: Iterator[ItemBlock], recipe: Recipe, n_jobs: int | None
-) -> Iterator[ItemBlock]:
+def labelled(blocks: Iterator[ItemBlock], recipe: Recipe, workers: int) -> Iterator[ItemBlock]:
     def label(block: ItemBlock) -> ItemBlock:
         block.results = recipe.label(block.items, block.full_labels)
         return block
 
-    if (workers := worker_count(n_jobs)) == 1:
+    if workers == 1:
         yield from map(label, blocks)
         return
     pool = ThreadPoolExecutor(workers)

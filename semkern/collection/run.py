@@ -77,11 +77,11 @@ class Run:
                 f"{self.folder}: repeat it to resume it, or delete that folder"
             )
 
-    def label(self, n_jobs: int | None, client: Any, progress: bool | None) -> None:
+    def label(self, workers: int, client: Any, progress: bool | None) -> None:
         tasks = list(zip(self.journals, self.origins, strict=True))
         if client is None:
             for journal, origin in tasks:
-                journal.fill(origin, self.recipe, n_jobs, progress)
+                journal.fill(origin, self.recipe, workers, progress)
         else:
             from ..cluster import run_tasks
 
@@ -139,7 +139,7 @@ class Run:
 
 def fill_on_worker(recipe: Recipe, task: tuple[Journal, Origin]) -> None:
     journal, origin = task
-    journal.fill(origin, recipe, n_jobs=1, progress=False)
+    journal.fill(origin, recipe, workers=1, progress=False)
 
 
 def make_empty(folder: Path) -> None:
