@@ -1,7 +1,8 @@
 """Time `semkern label` on a large CSV file, beside `train` and `predict` on the same file.
 
-The goal is at most three times their sum. Each row joins two of a corpus's short texts from one
-class, so that hardly any two rows are alike.
+The goal is at most three times their sum. `train` then learns from the unlabelled rows too, as
+`label` does; the last column is the ratio when it is given only the labelled ones. Each row joins
+two of a corpus's short texts from one class, so that hardly any two rows are alike.
 """
 
 import argparse
@@ -16,8 +17,6 @@ import numpy as np
 
 from .corpora import print_table, single_label
 
-ROUNDS = 2  # the quicker one counts
-
 
 def write_sheet(path: Path, corpus: str, rows: int, labelled: int) -> None:
     (texts, labels), rng = single_label(corpus, "train"), np.random.default_rng(0)
@@ -31,13 +30,10 @@ def write_sheet(path: Path, corpus: str, rows: int, labelled: int) -> None:
 
 
 def seconds(command: str, folder: str) -> float:
-    times = []
-    for _ in range(ROUNDS):
-        start = time.perf_counter()
-        arguments = [sys.executable, "-m", "semkern", *command.split()]
-        subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    start = time.perf_counter()
+    arguments = [sys.executable, "-m", "semkern", *command.split()]
+    subprocess.run(arguments, cwd=folder, check=True, capture_output=True)
+    return time.perf_counter() - start
 
 
 def main() -> None:
@@ -50,12 +46,16 @@ def main() -> None:
     for corpus in options.corpora:
         with TemporaryDirectory() as folder:
             write_sheet(Path(folder, "all.csv"), corpus, options.rows, options.labelled)
+            write_sheet(Path(folder, "few.csv"), corpus, options.labelled, options.labelled)
+            train_few = seconds("train few.csv -o model", folder)
             train = seconds("train all.csv -o model", folder)
             predict = seconds("predict model all.csv -o predicted.csv", folder)
             label = seconds("label all.csv -o labelled.csv", folder)
-        results.append([corpus, train, predict, label, label / (train + predict)])
+        ratios = label / (train + predict), label / (train_few + predict)
+        results.append([corpus, train, predict, label, *ratios])
     title = f"Seconds for {options.rows:,} rows, {options.labelled:,} of them labelled"
-    print_table(title, ["Corpus", "train", "predict", "label", "Ratio"], results, digits=2)
+    header = ["Corpus", "train", "predict", "label", "Ratio", "With no unlabelled rows in train"]
+    print_table(title, header, results, digits=2)
 
 
 if __name__ == "__main__":

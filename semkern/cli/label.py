@@ -15,12 +15,11 @@ from ..io.documents import Document, Documents
 from ..io.formats import suffix_format
 from ..io.outputs import FileKind, is_device, writing
 from ..io.results import save_rows
-from ..io.spellings import Spellings
 from ..io.wording import counted, listing
 from . import options as shared
 from .destinations import FORMATS_BY_SUFFIX, hold
 from .inputs import documents_in, read_whole, texts_of
-from .options import SOURCE, TARGET, Options, described_classes
+from .options import SOURCE, TARGET, Options, class_descriptions
 
 if TYPE_CHECKING:
     from ..classifier.triage import Triage
@@ -31,13 +30,7 @@ CONFIDENCE_DIGITS = 3
 @click.command()
 @click.argument("data", type=SOURCE)
 @click.option("-o", "--output", type=TARGET, required=True, help="The copy of DATA to write.")
-@click.option(
-    "--class",
-    "classes",
-    multiple=True,
-    metavar="NAME[=DESCRIPTION]",
-    help="A class that needs no labelled rows, or a description of one that has them. Repeatable.",
-)
+@shared.class_choice
 @click.option(
     "--accuracy",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
@@ -52,7 +45,8 @@ def label(data: str, output: Path, save: Path | None, **options: Any) -> None:
     """Fill a table's blank labels, and mark the rows to review.
 
     The table is copied with five more columns: predicted, confidence, runner_up, because and
-    review. Label the rows marked "label next" in the copy, and run this again on it.
+    review. In the copy, label the rows marked "label next" (in a column named label, if you have
+    none yet), and run this again on it.
     """
     from ..classifier.triage import triage
     from ..io.rewriting import can_copy, copy_with_columns
@@ -73,6 +67,7 @@ def label(data: str, output: Path, save: Path | None, **options: Any) -> None:
     new_format = None if can_copy(table.source, output) else format_of_new(output)
     labels = [document.labels for document in documents]
     descriptions = class_descriptions(options["classes"], labels)
+    require_two_classes(set(descriptions).union(*labels))
 
     result = triage(
         texts_of(documents), labels, descriptions, options["accuracy"], options["n_jobs"]
@@ -109,21 +104,12 @@ def format_of_new(output: Path) -> str:
     return format
 
 
-def class_descriptions(
-    values: tuple[str, ...], labels: list[tuple[str, ...]]
-) -> dict[str, list[str]]:
-    """Read --class, spelling each name as the table does. A bare name describes itself."""
-    given, used = described_classes(values), [label for row in labels for label in row]
-    in_table, among_given = Spellings(used), Spellings(given.keys())
-    descriptions: dict[str, list[str]] = {}
-    for name, texts in given.items():
-        descriptions.setdefault(in_table.usual(among_given.usual(name)), []).extend(texts or [name])
-    if len(classes := {*used, *descriptions}) < 2:
+def require_two_classes(classes: set[str]) -> None:
+    if len(classes) < 2:
         raise ValueError(
             f"labelling needs two classes or more, and found {listing(classes) or 'none'}: fill in "
             "some labels, name their column with --label-column, or add classes with --class"
         )
-    return descriptions
 
 
 def columns_in_use(table: Documents, documents: list[Document]) -> list[str]:

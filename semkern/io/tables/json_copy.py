@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from .headers import NewColumns, Numeral
-from .json_records import as_record, records_in, spread_values
+from .json_records import as_record, json_records_of, spread_values
 
 
 def add_to_json(text: str, columns: NewColumns, text_names: Collection[str]) -> str:
@@ -27,7 +27,7 @@ def add_to_json(text: str, columns: NewColumns, text_names: Collection[str]) -> 
 
     pieces, done = [], 0
     for value, start, end in spread_values(text):
-        records = records_in(value, text_names)
+        records = json_records_of(value, text_names)
         is_one_record = bool(records) and records[0] is value
         records[:] = [as_record(r) | dict(zip(columns, next(rows), strict=True)) for r in records]
         pieces += [text[done:start], encode(records[0] if is_one_record else value)]

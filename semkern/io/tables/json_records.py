@@ -19,7 +19,9 @@ ADVICE = 'write one object a line, like {"text": "…"}, or give --input-format'
 def read_json(lines: Iterator[str], text_names: Collection[str]) -> NumberedRows:
     """Read records, numbered from 1, with a new header wherever the keys change."""
     keys = None
-    records = (record for value in _values_in(lines) for record in records_in(value, text_names))
+    records = (
+        record for value in _values_in(lines) for record in json_records_of(value, text_names)
+    )
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict | str):
             raise ReadError(f"record {number}: not a JSON object; {ADVICE}")
@@ -34,7 +36,7 @@ def as_record(record: dict[str, Any] | str) -> dict[str, Any]:
     return {"text": record} if isinstance(record, str) else record
 
 
-def records_in(value: Any, text_names: Collection[str]) -> list[Any]:
+def json_records_of(value: Any, text_names: Collection[str]) -> list[Any]:
     """Return the records of a top-level value: a record, a list, or a wrapper around one list."""
     if isinstance(value, list):
         return value

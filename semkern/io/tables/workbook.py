@@ -17,7 +17,7 @@ from .headers import HEAD_ROWS, Header, NumberedRows, Numeral, find_header, with
 ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F)_", re.IGNORECASE)
 FIXED_DIGITS = re.compile(r"(0+)(?:\.(0+))?")  # number formats such as 000 and 0.00
 MERGED_RANGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-CHUNK_BYTES = 1 << 20
+XML_BLOCK_BYTES = 1 << 20
 
 
 class Sheet(NamedTuple):
@@ -77,7 +77,7 @@ def merged_ranges(sheet: Sheet) -> list[Any]:
     found = []
     with sheet.archive.open(sheet.part) as xml:
         rest = b""
-        while chunk := xml.read(CHUNK_BYTES):
+        while chunk := xml.read(XML_BLOCK_BYTES):
             whole_tags, _, rest = (rest + chunk).rpartition(b">")
             found += MERGED_RANGE.findall(whole_tags)
     return [CellRange(reference.decode()) for reference in found]
