@@ -16,13 +16,17 @@ import scipy
 from ..core._rows import Rows
 from ..core.arrays import csr
 from ..core.blocks import slices
-from ..core.ragged import Ragged, cells_of
+from ..core.ragged import Ragged, cells_of, number_where
 from ..kernels.blend import Blend, Piece
+from ..lexicon._speller import Speller
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 
 CHUNK_CELLS = 2**19  # of the terms' dense features at a time, which stay in the cache
-NEGATIONS = frozenset({"no", "not", "never", "without", "cannot"})  # and any word that ends in n't
+NEGATIONS = (
+    "no not never without cannot ain't aren't can't couldn't didn't doesn't don't hadn't hasn't "
+    "haven't isn't mustn't shouldn't wasn't weren't won't wouldn't"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class ClassWeights:
     """Weights for a blend's pieces. Class c has those of score `rows[c]`, times `factors[c]`.
 
     `dense` has a float32 matrix of scores by features for each kernel with a dense part. `sparse`
-    is as `LinearModel` has it, with its scales, or None if those weights are all 0.
+    is as `LinearModel` has it, with its scales. Weights that are left out are all 0.
     """
 
     dense: dict[str, np.ndarray]
@@ -57,14 +61,14 @@ class ClassWeights:
     def times(self, piece: Piece, terms: np.ndarray, classes: np.ndarray) -> np.ndarray:
         """For each of `terms`, which are sorted rows of the piece: features times weights."""
         features, rows = piece.features, self.rows[classes]
-        if isinstance(features, Rows):
-            if self.sparse is None:
-                return np.zeros(len(terms))
+        if isinstance(features, Rows) and self.sparse is not None:
             (steps, scales), cells = self.sparse, cells_of(np.asarray(features.indptr), terms)
             columns = np.asarray(features.indices)[cells.values] + piece.columns.start
             weights = steps[columns, rows[cells.rows]] * scales[columns].astype(np.float64)
             products = np.asarray(features.data)[cells.values] * weights
             return self.factors[classes] * np.bincount(cells.rows, products, len(terms))
+        if isinstance(features, Rows) or piece.kernel not in self.dense:
+            return np.zeros(len(terms))
         dense = self.dense[piece.kernel]
         indptr = Ragged.from_sizes(np.bincount(terms, minlength=len(features)), terms).indptr
         wanted = Rows(indptr, rows.astype(np.int32), np.empty(len(rows)), len(dense))
@@ -72,16 +76,31 @@ class ClassWeights:
 
 
 def values_of(
-    blend: Blend, weights: ClassWeights, batch: Batch, columns: np.ndarray, classes: np.ndarray
+    blend: Blend,
+    weights: list[ClassWeights],
+    batch: Batch,
+    columns: np.ndarray,
+    classes: np.ndarray,
 ) -> np.ndarray:
-    """Pieces by uses, for uses that are sorted by column."""
-    values = np.empty((len(blend.outline), len(columns)))
-    terms, rows = np.unique(columns, return_inverse=True)
-    for part in slices(len(terms), CHUNK_CELLS // (blend.width - blend.sparse_width + 1) + 1):
-        uses = slice(*np.searchsorted(rows, [part.start, part.stop]))
-        for p, piece in enumerate(blend.pieces(batch.alone(terms[part]))):
-            values[p, uses] = weights.times(piece, rows[uses] - part.start, classes[uses])
+    """For each of `weights`, pieces by uses. The uses are sorted, and cover every column."""
+    values = np.empty((len(weights), len(blend.outline), len(columns)))
+    for part in slices(batch.tf.columns, CHUNK_CELLS // (blend.width - blend.sparse_width + 1) + 1):
+        uses = slice(*np.searchsorted(columns, [part.start, part.stop]))
+        for p, piece in enumerate(blend.pieces(batch.alone(np.arange(part.start, part.stop)))):
+            for own, out in zip(weights, values, strict=True):
+                out[p, uses] = own.times(piece, columns[uses] - part.start, classes[uses])
     return values
+
+
+def without_idle_pairs(blend: Blend, batch: Batch) -> Batch:
+    """Most of a batch's columns are pairs that no kernel knows, and that add to no score."""
+    is_active = (batch.terms.entries != PAIR) | (batch.known >= 0)
+    for kernel in blend.kernels.values():
+        if (rows := kernel.term_rows()) and isinstance(rows.found_by, Speller):
+            is_active |= rows.found_by.names.find(batch.terms.names) >= 0
+    active = np.flatnonzero(is_active)
+    tf = batch.tf.select(number_where(is_active), np.ones(len(is_active)), len(active))[0]
+    return batch.with_columns(active, tf)
 
 
 class Wording(NamedTuple):
@@ -98,15 +117,14 @@ class Wording(NamedTuple):
     @classmethod
     def of(cls, batch: Batch) -> Wording:
         names, pairs = batch.terms.names.take(), np.flatnonzero(batch.terms.entries == PAIR)
-        words = np.flatnonzero(batch.terms.entries != PAIR).tolist()
-        column_of = {names[i]: i for i in words}
+        column_of = dict(zip(names, range(len(names)), strict=True))
         halves = [names[i].partition(" + ") for i in pairs.tolist()]
         first = np.array([column_of.get(word, -1) for word, _, _ in halves], int)
         second = np.array([column_of.get(word, -1) for _, _, word in halves], int)
 
         is_content = np.append(batch.is_content, False)  # the last stands for the start of a text
         negates = np.zeros_like(is_content)
-        negates[[i for name, i in column_of.items() if is_negation(name)]] = True
+        negates[[column_of[word] for word in NEGATIONS.split() if word in column_of]] = True
         is_phrase = negates[first] & is_content[second]
         for i in pairs[is_phrase].tolist():
             names[i] = names[i].replace(" + ", " ")
@@ -118,51 +136,63 @@ class Wording(NamedTuple):
         is_shared = ~is_phrase & (second >= 0)
         owners = np.repeat(np.arange(len(names), dtype=np.int32)[:, None], 2, axis=1)
         owners[pairs[is_shared]] = np.column_stack([left, right])[is_shared]
-        starts = np.arange(0, owners.size + 1, 2)
-        return cls(
-            names, is_shown, csr(np.full(owners.size, 0.5), owners.ravel(), starts, len(names))
-        )
-
-
-def is_negation(word: str) -> bool:
-    return word in NEGATIONS or word.endswith("n't")
+        shares, starts = np.full(owners.size, 0.5), np.arange(0, owners.size + 1, 2)
+        return cls(names, is_shown, csr(shares, owners.ravel(), starts, len(names)))
 
 
 @dataclass(frozen=True, eq=False)
 class Attribution:
-    """The scores of a batch's texts, each for its own class, by term."""
+    """The scores of a batch's texts, each for its own class, by term and source.
+
+    The sources are the blend's pieces, and lastly the likeness to the class's descriptions.
+    """
 
     batch: Batch
     classes: np.ndarray
+    n_classes: int
     wording: Wording
     scales: np.ndarray  # pieces by texts
-    uses: np.ndarray  # sorted, as column * the number of classes + class
+    uses: np.ndarray  # sorted, as column * n_classes + class
     values: np.ndarray  # pieces by uses
-    cells: np.ndarray  # pieces by the batch's cells: their parts of the scores
+    described: np.ndarray  # the part of `values` that is the likeness to descriptions
+    cells: np.ndarray  # each cell's part of its text's score
 
     @classmethod
     def of(
-        cls, blend: Blend, weights: ClassWeights, batch: Batch, classes: np.ndarray
+        cls,
+        blend: Blend,
+        weights: ClassWeights,
+        description_weights: ClassWeights,
+        batch: Batch,
+        classes: np.ndarray,
     ) -> Attribution:
-        n_classes, texts = (
-            len(weights.rows),
-            np.repeat(np.arange(batch.tf.n), np.diff(batch.tf.indptr)),
-        )
+        scales = np.array([piece.scale for piece in blend.pieces(batch)])
+        batch, n_classes = without_idle_pairs(blend, batch), len(weights.rows)
+        texts = np.repeat(np.arange(batch.tf.n), np.diff(batch.tf.indptr))
         keys = np.asarray(batch.tf.indices, np.int64) * n_classes + classes[texts]
         uses, use_of_cell = np.unique(keys, return_inverse=True)
-        values = values_of(blend, weights, batch, *np.divmod(uses, n_classes))
-        scales = np.array([piece.scale for piece in blend.pieces(batch)])
-        cells = values.take(use_of_cell, axis=1) * scales.take(texts, axis=1) * batch.tf.data
-        return cls(batch, classes, Wording.of(batch), scales, uses, values, cells)
-
-    def credited(self, cells: np.ndarray) -> scipy.sparse.coo_array:
-        """Texts by columns: a weight for each cell, with those of pairs moved to their words."""
-        tf = self.batch.tf
-        return (csr(cells, tf.indices, tf.indptr, tf.columns) @ self.wording.credit).tocoo()
+        both = [weights, description_weights]
+        values, described = values_of(blend, both, batch, *np.divmod(uses, n_classes))
+        by_piece = values.take(use_of_cell, axis=1) * scales.take(texts, axis=1)
+        cells, wording = by_piece.sum(axis=0) * batch.tf.data, Wording.of(batch)
+        return cls(batch, classes, n_classes, wording, scales, uses, values, described, cells)
 
     def totals(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The text, column and weight of each term that is shown, a text's largest first."""
-        totals = self.credited(self.cells.sum(axis=0))
-        kept = np.flatnonzero(self.wording.is_shown[totals.col])
-        order = kept[np.lexsort((-np.abs(totals.data[kept]), totals.row[kept]))]
-        return totals.row[order], totals.col[order].astype(np.int64), totals.data[order]
+        """The text, column and weight of each term that is shown, in no order within a text."""
+        tf = self.batch.tf
+        totals = (csr(self.cells, tf.indices, tf.indptr, tf.columns) @ self.wording.credit).tocoo()
+        kept = self.wording.is_shown[totals.col]
+        return totals.row[kept], totals.col[kept].astype(np.int64), totals.data[kept]
+
+    def by_source(self, texts: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Sources by cells, for these cells as if their term occurred once."""
+        uses = np.searchsorted(self.uses, columns * self.n_classes + self.classes[texts])
+        scales = self.scales[:, texts]
+        described = self.described[:, uses] * scales
+        return np.vstack([self.values[:, uses] * scales - described, described.sum(axis=0)])
+
+    def parts_of_one_text(self) -> np.ndarray:
+        """Sources by columns, with the weights of pairs moved to their words."""
+        tf = self.batch.tf
+        once = self.by_source(np.zeros(tf.columns, int), np.arange(tf.columns))
+        return (once * np.bincount(tf.indices, tf.data, tf.columns)) @ self.wording.credit

@@ -16,12 +16,12 @@ from ..core.checks import as_texts, check_count
 from ..core.ragged import Ragged
 from ..core.sparse import matrix_of, unit_rows
 from ..core.state import State, fields_of
-from ..kernels.blend import Blend
+from ..kernels.blend import Blend, Piece
 from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
 from ..text.counts import text_blocks
 from ..text.vocabulary import Batch
-from .attribution import Attribution, ClassWeights, values_of
+from .attribution import Attribution, ClassWeights
 from .contributions import INTERCEPT, LEAST_REASON, Contribution, Explanation, reason
 
 TELLING_TERMS = 500  # for each class: enough to hold a near relative of most words
@@ -36,21 +36,23 @@ def telling_terms(
     `codes` has a class or -1, or a row of an indicator matrix, for each of these `rows` of
     `training`, which by default are its first.
     """
-    members = (
-        np.nonzero(codes) if codes.ndim == 2 else (np.flatnonzero(codes >= 0), codes[codes >= 0])
-    )
-    texts = members[0] if rows is None else rows[members[0]]
-    by_class = matrix_of(Ragged.from_pairs(members[1], texts, n_classes), training.tf.n)
+    if codes.ndim == 2:
+        texts, classes = np.nonzero(codes)
+    else:
+        texts, classes = np.flatnonzero(codes >= 0), codes[codes >= 0]
+    members = Ragged.from_pairs(classes, texts if rows is None else rows[texts], n_classes)
     weights = training.select(training.known, training.is_content, training.tf.columns)
-    sums = (by_class @ unit_rows(as_csr(weights), 2)).tocoo()
-    order = np.lexsort((-sums.data, sums.row))
-    order = order[ranks_within(sums.row[order]) < TELLING_TERMS]
-    return Ragged.from_pairs(sums.row[order], sums.col[order], n_classes)
+    sums = (matrix_of(members, training.tf.n) @ unit_rows(as_csr(weights), 2)).tocoo()
+    best = largest_within(sums.row, sums.data, TELLING_TERMS)
+    return Ragged.from_pairs(sums.row[best], sums.col[best], n_classes)
 
 
-def ranks_within(groups: np.ndarray) -> np.ndarray:
-    """0, 1, 2, ... along each run of a sorted array."""
-    return np.arange(len(groups)) - np.searchsorted(groups, groups)
+def largest_within(groups: np.ndarray, weights: np.ndarray, most: int) -> np.ndarray:
+    """Where each group's `most` largest weights are, by group and then from the largest."""
+    order = np.lexsort((-weights, groups))
+    sizes = np.bincount(groups)
+    ranks = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return order[ranks < most]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +78,11 @@ class Descriptions:
         members = matrix_of(Ragged.from_sizes(sizes, np.arange(len(each))), len(each))
         return unit_rows(members) @ each
 
-    def caption(self, index: int, label: Any) -> str:
-        """What to call them: a name is a description that only respells the label."""
-        spellings = {
-            "".join(filter(str.isalnum, t.lower())) for t in [*self.texts[index], str(label)]
-        }
-        return "the class name" if len(spellings) == 1 else "the class description"
+
+def caption(label: Any, descriptions: list[str]) -> str:
+    """What to call a class's descriptions. A name is one that only respells the label."""
+    letters = {"".join(filter(str.isalnum, text.lower())) for text in [*descriptions, str(label)]}
+    return "the class name" if len(letters) == 1 else "the class description"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,12 +108,13 @@ class Explainer:
         return ClassWeights(dense, rows, signs, (model.sparse, model.scales))
 
     @cached_property
-    def description_weights(self) -> ClassWeights | None:
+    def description_weights(self) -> ClassWeights:
         """The part of `weights` that is a likeness to the classes' descriptions."""
+        rows = np.arange(len(self.classes))
         if self.descriptions is None or not self.descriptions.weights.any():
-            return None
+            return ClassWeights({}, rows, np.zeros(len(rows)))
         dense = ClassWeights.by_kernel(self.blend, self.descriptions.features(self.model.space))
-        return ClassWeights(dense, np.arange(len(self.classes)), self.descriptions.weights)
+        return ClassWeights(dense, rows, self.descriptions.weights)
 
     def explain(self, text: str, label: Any = None) -> Explanation:
         if not isinstance(text, str):
@@ -120,21 +122,20 @@ class Explainer:
         scores = self.model.scores(as_texts([text]))[0, self.weights.rows] * self.weights.factors
         index = int(scores.argmax()) if label is None else self.index_of(label)
         rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
-        found = self.attribute([text], np.array([index]))
+        found = self.attribute(self.model.space.batch([text]), np.array([index]))
 
+        parts = found.parts_of_one_text()
+        sources, columns = np.nonzero(parts)
+        contributions = self.contributions(found, columns, parts[sources, columns], sources, rival)
         # The rest of the score is the intercept, and the rounding of the model's own arithmetic.
-        contributions = self.contributions(found, rival)
-        rest = float(scores[index]) - sum(part.weight for part in contributions)
-        contributions.append(Contribution(INTERCEPT, rest, ""))
-        contributions.sort(key=lambda part: -abs(part.weight))
+        score = float(scores[index])
+        contributions.append(Contribution(INTERCEPT, float(score - parts.sum()), ""))
 
         texts, columns, weights = found.totals()
-        sources = self.largest_sources(found, texts, columns, np.sign(weights))
-        sides = np.where(weights > 0, index, rival)
-        totals = self.described(found, columns, weights, sources, sides)
-        return Explanation(
-            self.classes.tolist()[index], float(scores[index]), contributions, totals
-        )
+        largest = (found.by_source(texts, columns) * np.sign(weights)).argmax(axis=0)
+        totals = self.contributions(found, columns, weights, largest, rival)
+        label = self.classes.tolist()[index]
+        return Explanation(label, score, largest_first(contributions), largest_first(totals))
 
     def reasons(
         self, texts: Iterable[str], classes: Any, most: int = 5, n_jobs: int | None = None
@@ -143,26 +144,26 @@ class Explainer:
         check_count("most", most)
         texts, classes = as_texts(texts), np.asarray(classes, np.int64)
         if classes.shape != (len(texts),) or ((classes < 0) | (classes >= len(self.classes))).any():
-            raise ValueError(
-                f"classes must hold the index of a class for each of {len(texts)} texts"
-            )
+            raise ValueError("classes must hold the index of a class for each text")
+        vocabulary, blocks = self.model.space.vocabulary, list(text_blocks(texts))
+        ends = np.cumsum([len(block) for block in blocks])
 
-        def of_block(rows: list[int]) -> list[list[str]]:
-            return self.block_reasons(self.attribute([texts[i] for i in rows], classes[rows]), most)
+        def of_block(block: tuple[list[str], np.ndarray]) -> list[list[str]]:
+            batch = vocabulary.weigh(vocabulary.counter.count_block(block[0]))
+            return self.block_reasons(self.attribute(batch, block[1]), most)
 
-        blocks = text_blocks(range(len(texts)), lambda row: len(texts[row]))
-        threads = n_jobs if self.model.space.vocabulary.counter.analyzer is None else 1
-        return list(chain.from_iterable(run_blocks(of_block, blocks, threads)))
+        work = zip(blocks, np.split(classes, ends[:-1]), strict=True)
+        threads = n_jobs if vocabulary.counter.analyzer is None else 1
+        return list(chain.from_iterable(run_blocks(of_block, work, threads)))
 
     def top_terms(self, label: Any, n: int = 10) -> list[tuple[str, float]]:
         """Of the class's telling terms, those that alone raise its score most, and by how much."""
         check_count("n", n)
         index = self.index_of(label)
         terms = self.model.space.vocabulary.alone(self.telling_terms[index])
-        found = Attribution.of(self.blend, self.weights, terms, np.full(terms.tf.n, index))
-        gains, names = found.cells.sum(axis=0), found.wording.names
-        best = np.argsort(-gains, kind="stable")[:n].tolist()
-        return [(names[i], float(gains[i])) for i in best if gains[i] > 0]
+        found = self.attribute(terms, np.full(terms.tf.n, index))
+        best = np.argsort(-found.cells, kind="stable")[:n].tolist()
+        return [(found.wording.names[i], float(found.cells[i])) for i in best if found.cells[i] > 0]
 
     def index_of(self, label: Any) -> int:
         classes = self.classes.tolist()
@@ -170,91 +171,65 @@ class Explainer:
             raise ValueError(f"no class is called {label!r}; the classes are {classes!r:.200}")
         return classes.index(label)
 
-    def attribute(self, texts: list[str], classes: np.ndarray) -> Attribution:
-        return Attribution.of(self.blend, self.weights, self.model.space.batch(texts), classes)
+    def attribute(self, batch: Batch, classes: np.ndarray) -> Attribution:
+        return Attribution.of(self.blend, self.weights, self.description_weights, batch, classes)
 
     def block_reasons(self, found: Attribution, most: int) -> list[list[str]]:
         texts, columns, weights = found.totals()
-        backing = np.flatnonzero(weights > 0)
-        ranks = ranks_within(texts[backing])
-        strongest = weights[backing[np.arange(len(backing)) - ranks]]
-        shown = backing[(ranks < most) & (weights[backing] >= LEAST_REASON * strongest)]
+        strongest = np.zeros(found.batch.tf.n)
+        np.maximum.at(strongest, texts, weights)
+        strong = np.flatnonzero((weights > 0) & (weights >= LEAST_REASON * strongest[texts]))
+        shown = strong[largest_within(texts[strong], weights[strong], most)]
         texts, columns = texts[shown], columns[shown]
 
-        sources = self.largest_sources(found, texts, columns, np.ones(len(shown)))
+        # Each distinct term, source and class is put into words once.
+        sources = found.by_source(texts, columns).argmax(axis=0)
         shape = (found.batch.tf.columns, len(self.blend.outline) + 1, len(self.classes))
         keys = np.ravel_multi_index((columns, sources, found.classes[texts]), shape)
         distinct, position = np.unique(keys, return_inverse=True)
         columns, sources, classes = np.unravel_index(distinct, shape)
         names = [found.wording.names[i] for i in columns.tolist()]
-        captions = list(map(reason, names, self.ways(found, columns, sources, classes)))
+        captions = list(map(reason, names, self.ways(found.batch, columns, sources, classes)))
         flat = [captions[i] for i in position.tolist()]
         ends = np.searchsorted(texts, np.arange(found.batch.tf.n + 1)).tolist()
         return [flat[start:stop] for start, stop in pairwise(ends)]
 
-    def by_source(self, found: Attribution, texts: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Sources by terms, for one mention. A source is a piece, or lastly the description."""
-        n_classes, scales = len(self.classes), found.scales[:, texts]
-        uses, position = np.unique(columns * n_classes + found.classes[texts], return_inverse=True)
-        values = found.values[:, np.searchsorted(found.uses, uses)]
-        described = np.zeros_like(values)
-        if (weights := self.description_weights) is not None:
-            described = values_of(self.blend, weights, found.batch, *np.divmod(uses, n_classes))
-        described = described[:, position] * scales
-        return np.vstack([values[:, position] * scales - described, described.sum(axis=0)])
-
-    def largest_sources(
-        self, found: Attribution, texts: np.ndarray, columns: np.ndarray, signs: np.ndarray
-    ) -> np.ndarray:
-        return (self.by_source(found, texts, columns) * signs).argmax(axis=0)
-
-    def contributions(self, found: Attribution, rival: int) -> list[Contribution]:
-        """Those of the terms of one text."""
-        tf = found.batch.tf
-        parts = self.by_source(found, np.zeros(tf.columns, int), np.arange(tf.columns))
-        parts = (parts * np.bincount(tf.indices, tf.data, tf.columns)) @ found.wording.credit
-        sources, columns = np.nonzero(parts)
-        weights = parts[sources, columns]
-        sides = np.where(weights > 0, found.classes[0], rival)
-        return self.described(found, columns, weights, sources, sides)
-
-    def described(
+    def contributions(
         self,
         found: Attribution,
         columns: np.ndarray,
         weights: np.ndarray,
         sources: np.ndarray,
-        sides: np.ndarray,
+        rival: int,
     ) -> list[Contribution]:
+        """For one text. What counts against its class is traced to the rival's terms."""
         kernels = [*(piece.kernel for piece in self.blend.outline), DESCRIPTION]
-        # The description is always that of the class being explained, whichever side it helps.
-        sides = np.where(sources == len(kernels) - 1, found.classes[0], sides)
-        ways = self.ways(found, columns, sources, sides)
-        return [
-            Contribution(found.wording.names[column], weight, kernels[source], way)
-            for column, weight, source, way in zip(
-                columns, weights.tolist(), sources, ways, strict=True
-            )
-        ]
+        is_own_side = (weights > 0) | (sources == len(self.blend.outline))
+        sides = np.where(is_own_side, found.classes[0], rival)
+        names = [found.wording.names[column] for column in columns.tolist()]
+        ways = self.ways(found.batch, columns, sources, sides)
+        return list(map(Contribution, names, weights.tolist(), [kernels[i] for i in sources], ways))
 
     def ways(
-        self, found: Attribution, columns: np.ndarray, sources: np.ndarray, classes: np.ndarray
+        self, batch: Batch, columns: np.ndarray, sources: np.ndarray, classes: np.ndarray
     ) -> list[str | None]:
         """Through what each term speaks for its class, by way of its source."""
         ways = np.full(len(columns), None)
         is_described = sources == len(self.blend.outline)
-        if self.descriptions is not None:
-            captions = {
-                c: self.descriptions.caption(c, self.classes[c]) for c in set(classes[is_described])
-            }
-            ways[is_described] = [captions[c] for c in classes[is_described]]
+        ways[is_described] = self.description_captions[classes[is_described]]
         # A word of the class's own texts speaks for itself, and so does a negated phrase.
-        own = found.batch.known[columns] * np.int64(len(self.classes)) + classes
-        is_own = np.isin(own, self.telling_keys) | ~found.batch.is_content[columns]
-        for source in np.unique(sources[~is_described & ~is_own]).tolist():
-            chosen = np.flatnonzero((sources == source) & ~is_own)
-            ways[chosen] = self.relatives(source, found.batch, columns[chosen], classes[chosen])
+        keys = batch.known[columns].astype(np.int64) * len(self.classes) + classes
+        is_own = np.isin(keys, self.telling_keys) | ~batch.is_content[columns]
+        for source, piece in enumerate(self.blend.outline):
+            if len(chosen := np.flatnonzero((sources == source) & ~is_own)):
+                ways[chosen] = self.relatives(piece, batch, columns[chosen], classes[chosen])
         return ways.tolist()
+
+    @cached_property
+    def description_captions(self) -> np.ndarray:
+        if self.descriptions is None:
+            return np.full(len(self.classes), None)
+        return np.array(list(map(caption, self.classes, self.descriptions.texts)), object)
 
     @cached_property
     def telling_keys(self) -> np.ndarray:
@@ -262,24 +237,27 @@ class Explainer:
         return telling.values.astype(np.int64) * len(self.classes) + telling.rows
 
     def relatives(
-        self, source: int, batch: Batch, columns: np.ndarray, classes: np.ndarray
+        self, piece: Piece, batch: Batch, columns: np.ndarray, classes: np.ndarray
     ) -> np.ndarray:
         """What one piece's kernel makes of each term, beside its class's telling terms."""
-        piece, weights = self.blend.outline[source], self.weights
-        terms, term_rows = np.unique(columns, return_inverse=True)
         needed, side = np.unique(classes, return_inverse=True)
         telling = self.telling_terms.take(needed)
-        candidates, candidate_rows = np.unique(telling.values, return_inverse=True)
-        batches = batch.alone(terms), self.model.space.vocabulary.alone(candidates)
-        features, known = (self.blend.unit_features(piece, each) for each in batches)
+        terms, term_rows = np.unique(columns, return_inverse=True)
+        known, known_rows = np.unique(telling.values, return_inverse=True)
+        batches = batch.alone(terms), self.model.space.vocabulary.alone(known)
+        features, candidates = (self.blend.unit_features(piece, each) for each in batches)
         own_names, names = (np.array(each.terms.names.take(), object) for each in batches)
 
-        ways = np.full(len(columns), None)
-        members = Ragged.from_pairs(side, np.arange(len(side)), len(needed))
+        ways, kernel = np.full(len(columns), None), self.blend.kernels[piece.kernel]
+        members_of = Ragged.from_pairs(side, np.arange(len(side)), len(needed))
+        candidates_of = Ragged(telling.indptr, known_rows)
         for i, index in enumerate(needed.tolist()):
-            rows = candidate_rows[telling.indptr[i] : telling.indptr[i + 1]]
-            ways[members[i]] = self.blend.kernels[piece.kernel].through(
-                features[term_rows[members[i]]], weights.of(piece, index), known[rows], names[rows]
-            )
+            members, rows, weights = members_of[i], candidates_of[i], self.weights.of(piece, index)
+            terms = features[term_rows[members]]
+            ways[members] = kernel.through(terms, weights, candidates[rows], names[rows])
         ways[ways == own_names[term_rows]] = None
         return ways
+
+
+def largest_first(contributions: list[Contribution]) -> list[Contribution]:
+    return sorted(contributions, key=lambda part: -abs(part.weight))

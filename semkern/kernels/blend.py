@@ -195,7 +195,7 @@ class Blend:
         pieces = Blend({piece.kernel: self.kernels[piece.kernel]}, {piece.kernel: 1.0}).pieces(
             batch
         )
-        return self.features_of(pieces[0] if piece.is_sparse else pieces[-1])
+        return self.features_of(pieces[0] if piece.is_sparse else pieces[-1]).astype(np.float32)
 
     def scores(self, batch: Batch, weights: np.ndarray) -> np.ndarray:
         """The texts times folded weights."""
