@@ -15,11 +15,11 @@ if TYPE_CHECKING:
     from .l2.distance import term_distances as term_distances
     from .l2.features import l2_features as l2_features
     from .l2.neighbours import l2_neighbors as l2_neighbors
-    from .l2.ordering import TermOrder as TermOrder
     from .l2.ordering import order_terms as order_terms
     from .l2.pairwise import l2_kernel as l2_kernel
     from .l2.pairwise import l2_kernel_blocks as l2_kernel_blocks
     from .l2.pairwise import paired_l2_kernel as paired_l2_kernel
+    from .l2.term_order import TermOrder as TermOrder
     from .storage.pickles import load_pickle as load_pickle
 
 if find_spec("semkern._l2kernel") is None:
@@ -34,7 +34,7 @@ __version__ = "0.1.0"
 _MODULES = {
     "term_distances": "l2.distance",
     "order_terms": "l2.ordering",
-    "TermOrder": "l2.ordering",
+    "TermOrder": "l2.term_order",
     "l2_kernel": "l2.pairwise",
     "l2_kernel_blocks": "l2.pairwise",
     "paired_l2_kernel": "l2.pairwise",

@@ -1,9 +1,16 @@
+from enum import IntEnum
+
 import numpy as np
 
 from .core._rows import Rows
 from .l2._best import Best
 
 PANEL_BYTES: int
+
+class Contents(IntEnum):
+    JUNK = 0
+    FRESH_ZEROS = 1
+    ADDENDS = 2
 
 class Line:
     size: int
@@ -47,7 +54,7 @@ class Tiles:
         single: bool,
         variant: int,
     ) -> None: ...
-    def write(self, out: np.ndarray, ceiling: float, mirror: bool, cleared: bool) -> None: ...
+    def write(self, out: np.ndarray, contents: Contents, ceiling: float, mirror: bool) -> None: ...
     def select(self, best: Best) -> None: ...
 
 def fill_directly(

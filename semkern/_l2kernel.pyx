@@ -38,6 +38,11 @@ cdef extern from "_dispatch.h" nogil:
 cpdef enum:
     PANEL_BYTES = 256  # eight AVX2 registers, which leaves room for the operands
 
+cpdef enum Contents:  # what a matrix holds before the kernel is written into it
+    JUNK
+    FRESH_ZEROS  # in pages that may never have been touched
+    ADDENDS  # which the kernel is added to
+
 cdef enum:
     CACHE_LINE = 64
     PAGE_CELLS = 512  # at least
@@ -288,7 +293,8 @@ cdef struct Tile:
     int64_t rows, columns, stride, heads
     int64_t mirrored  # how many of the columns are written to `mirror` too
     double ceiling
-    bint single, cleared
+    Contents contents
+    bint single
 
 
 cdef inline void clip(real* cells, int64_t count, double ceiling) noexcept nogil:
@@ -324,11 +330,11 @@ cdef inline void scatter_rows(const Tile* tile, real* out) noexcept nogil:
     cdef real* cells
     for i in range(tile.rows):
         cells = out + i * tile.stride
-        if tile.cleared:  # a fresh page that is read before it is written faults twice
+        if tile.contents == FRESH_ZEROS:  # a page that is read before it is written faults twice
             for j in range(columns // PAGE_CELLS + 1):
                 cells[min(j * PAGE_CELLS, columns - 1)] = 0
             cells[columns - 1] = 0
-        else:
+        elif tile.contents == JUNK:
             memset(cells, 0, columns * sizeof(real))
         for q in range(tile.query_ends[i], tile.query_ends[i + 1]):
             if q + 8 < count:
@@ -502,30 +508,32 @@ cdef class Tiles:
             self.query_ends[i - first + 1] = count
         self.tile.rows = last - first
 
-    def write(self, uint8_t[:, ::1] out, double ceiling, bint mirror, bint cleared):
-        """Write the rows of K into the bytes of `out`, which is all 0 if `cleared`.
+    def write(self, uint8_t[:, ::1] out, Contents contents, double ceiling, bint mirror):
+        """Write the rows of K into the bytes of `out`, from the first shard's column on.
 
-        Without `mirror`, `out` holds just those rows. With it, which needs a head, `out` is the
-        whole symmetric K. The rows are then filled up to the diagonal, with their mirror image
-        outside each panel's own square.
+        Without `mirror`, `out` holds just those rows. With it, `out` is the whole symmetric K.
+        The rows are then filled up to the diagonal, with their mirror image outside each panel's
+        own square.
         """
         cdef Tile* tile = &self.tile
         cdef int64_t b, column, last, first = self.start, top = 0 if mirror else self.start
-        tile.stride, tile.ceiling, tile.cleared = out.shape[1] // self.item, ceiling, cleared
+        tile.stride, tile.ceiling, tile.contents = out.shape[1] // self.item, ceiling, contents
         with nogil:
             while first < self.stop:
                 last = min(first + self.lanes, self.stop)
                 self.list_queries(first, last)
                 for b in range(self.shard_count):
-                    tile.shard, column = self.shards[b], self.shards[b].first
-                    tile.columns = min(tile.shard.rows, last - column) if mirror else tile.shard.rows
+                    tile.shard, column = self.shards[b], self.shards[b].first - self.shards[0].first
+                    tile.columns = tile.shard.rows
+                    if mirror:
+                        tile.columns = min(tile.columns, last - column)
                     if tile.columns <= 0:
                         break
                     tile.out = &out[first - top, column * self.item]
                     tile.mirror = &out[column, first * self.item] if mirror else NULL
                     tile.mirrored = first - column if mirror else 0
                     scatter_variants[self.variant](tile)
-                    if tile.heads:
+                    if tile.heads or mirror:
                         add_head_variants[self.variant](tile)
                 first = last
 
@@ -536,7 +544,7 @@ cdef class Tiles:
         tile.stride = self.shards[0].rows // 32 * 32 + 48  # never a cache's own period
         cdef char* cells = self.allocate(height * tile.stride * self.item)
         cdef uint16_t* touched = <uint16_t*>self.allocate(2 * tile.stride)
-        tile.out, tile.cleared = cells, True
+        tile.out, tile.contents = cells, ADDENDS
         with nogil:
             memset(cells, 0, height * tile.stride * self.item)
             while first < self.stop:

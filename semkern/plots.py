@@ -12,8 +12,9 @@ from .estimators.report import accuracy_curve, reliability
 from .io.outputs import FileKind, FilePath, begins_with, writing
 from .io.wording import counted
 from .l2.distance import neighbour_distances
-from .l2.ordering import TermOrder, order_terms
+from .l2.ordering import order_terms
 from .l2.pairwise import l2_kernel
+from .l2.term_order import TermOrder
 from .lexicon import bundled_lexicon
 from .text.counts import TermCounter
 

@@ -142,16 +142,19 @@ weights : dict of str to float, optional
     The blend's own weights, by kernel. They are scaled to sum to 1.
 vectors : dict or gensim.models.KeyedVectors, optional
     Your own term vectors. They join the default blend.
+spacing : {{"similarity", "even"}}, default="similarity"
+    Of the L2 kernel's terms, as in `order_terms`. "even" gives the paper's kernel.
 width : float, default=4
     Of the L2 kernel, as in `l2_kernel`.
 decay : float, optional
     Of the L2 kernel, as in `l2_kernel`.
-measure : str, default="jcn"
-    Of the L2 kernel's order, as in `order_terms`.
+measure : str, optional
+    Order the L2 kernel's terms by this WordNet measure, as in `order_terms`. It is "jcn" with
+    even spacing, `ic` or `max_gap`; otherwise the order is by term vectors.
 ic : dict, optional
     Of the L2 kernel's order, as in `order_terms`.
 max_gap : float, optional
-    Of the L2 kernel's order, as in `order_terms`.
+    The WordNet distance past which the L2 kernel's neighbours are not smoothed into each other.
 analyzer : callable, optional
     A function from a text to its terms, in place of the built-in scanner.
 stop_words : "auto", "english", list of str or None, default="auto"
@@ -175,9 +178,10 @@ class KernelEstimator(TextEstimator):
     _: KW_ONLY
     weights: Mapping[str, float] | None = None
     vectors: Any = None
+    spacing: str = "similarity"
     width: float = 4
     decay: float | None = None
-    measure: str = "jcn"
+    measure: str | None = None
     ic: Mapping[str, Any] | None = None
     max_gap: float | None = None
     analyzer: Analyzer | None = None

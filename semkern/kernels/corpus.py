@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +10,10 @@ import scipy
 
 from ..core._strings import Strings
 from ..core.arrays import as_csr
-from ..core.checks import as_strings
 from ..core.ragged import look_up, number_where
 from ..core.sparse import SparseTable, unit_rows
 from ..core.state import State
+from ..l2.term_vectors import read_keyed
 from ..text.vocabulary import Batch, smooth_idf
 from .base import DenseMap, Kernel, NarrowMap, Training
 from .term_rows import TermRows
@@ -102,27 +101,9 @@ class UserVectors(DenseMap):
 
     @classmethod
     def fit(cls, training: Training, options: VectorOptions) -> UserVectors:
-        from sklearn.utils import check_array
-
-        source = options.vectors
-        if isinstance(source, UserVectors):
-            return source
-        if isinstance(source, Mapping):
-            keys, vectors = list(source), list(source.values())
-        elif hasattr(source, "index_to_key"):
-            keys, vectors = source.index_to_key, source.vectors
-        else:
-            raise ValueError(
-                "vectors must be a dict from terms to vectors, or gensim's KeyedVectors, "
-                f"not {type(source).__name__}"
-            )
-        matrix = check_array(vectors, dtype=np.float32, input_name="vectors")
-        # A term takes the vector under its own spelling, or failing that an inflection's.
-        keys = [key.lower().replace("_", " ") for key in as_strings(keys, "the keys of vectors")]
-        names = Strings()
-        numbers = names.add(keys + training.counter.spellings(keys))
-        first_spelling = np.unique(numbers, return_index=True)[1]
-        return cls(matrix[first_spelling % len(keys)], names)
+        if isinstance(options.vectors, UserVectors):
+            return options.vectors
+        return cls(*read_keyed(options.vectors, training.counter))
 
     @classmethod
     def from_state(cls, state: State) -> Kernel:

@@ -1,25 +1,44 @@
-"""Gram matrices of texts against the training texts."""
+"""Texts against the training texts: their Gram matrix, or each one's nearest.
+
+The dense parts are multiplied first, by BLAS. The L2 kernel's loops then add the sparse parts,
+clip the sum and mirror it, in one pass.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy
 
-from ..core.arrays import empty_matrix
-from ..core.blocks import slices
+from .._l2kernel import Contents
+from ..core._rows import Rows
+from ..core.arrays import as_rows, empty_matrix
+from ..core.blocks import run_blocks, slices
 from ..core.state import State
-from ..l2.band import Layout
-from ..l2.pairwise import l2_kernel
+from ..l2._best import Best
+from ..l2.band import Layout, among_loose_columns
+from ..l2.index import Index, split_for_any, variant
+from ..l2.neighbours import best_in_index, stack_ranked
+from ..l2.operands import Operands
+from ..l2.writing import mirrors, new_matrix, write_kernel
 from ..text.vocabulary import Batch
 from .blend import Blend, Embedding
 from .l2 import L2
 from .space import FeatureSpace
 
-PRODUCT_ROWS = 2048  # of the dense parts in one BLAS call, and so the wait after Ctrl-C
+TOO_MANY_TEXTS = "Use kneighbors, SemanticSVC or SemanticVectorizer."
+PRODUCT_ROWS = 512  # in one BLAS call: whole panels, and little waste past the diagonal
+QUERY_ROWS = 256  # against a shard at once; for more, an index made to suit them is worth building
+FLOAT64 = np.dtype(np.float64)
+
+
+def unsmoothed(blend: Blend, batch: Batch, n_jobs: int | None = 1) -> Embedding:
+    """Texts as `TrainingTexts` takes them: it applies the L2 kernel's band itself."""
+    return blend.embed(batch, dtype=np.float64, factored=False, n_jobs=n_jobs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,33 +58,74 @@ class TrainingTexts:
         dense = state.array("dense", np.float64, (len(sparse), space.blend.width - sparse.columns))
         return cls(space, Embedding(sparse.matrix(), dense))
 
+    def __len__(self) -> int:
+        return len(self.embedding.dense)
+
     def embed(self, texts: Iterable[str], n_jobs: int | None) -> Embedding:
         blend = self.space.blend
         return Embedding.stack(
             self.space.map_batches(lambda batch: unsmoothed(blend, batch), texts, n_jobs)
         )
 
+    @cached_property
+    def rows(self) -> Rows:
+        return as_rows(self.embedding.sparse, "the training texts")
 
-def unsmoothed(blend: Blend, batch: Batch) -> Embedding:
-    """Texts as `gram` takes them: it applies the L2 kernel's band itself."""
-    return blend.embed(batch, dtype=np.float64, factored=False)
+    @cached_property
+    def band(self) -> tuple[Layout, float, float | None]:
+        """The order, width and decay that smooth the L2 kernel's columns, and leave the rest."""
+        blend = self.space.blend
+        for piece in blend.outline:
+            if isinstance(kernel := blend.kernels[piece.kernel], L2):
+                order = among_loose_columns(kernel.layout, piece.columns.start, blend.sparse_width)
+                return order, kernel.width, kernel.decay
+        nothing = Layout(np.empty((0, 3), np.int32))
+        return among_loose_columns(nothing, 0, blend.sparse_width), 1, None
 
+    @cached_property
+    def index(self) -> Index:
+        """Kept, so that a query costs only its own products."""
+        line = self.operands(self.embedding, 1).line
+        return Index(line, split_for_any(line, self.rows), self.rows, FLOAT64, 1)
 
-def band_of(blend: Blend) -> dict[str, Any]:
-    """Arguments for `l2_kernel` that smooth the L2 kernel's columns, and leave the rest."""
-    for piece in blend.outline:
-        if isinstance(kernel := blend.kernels[piece.kernel], L2):
-            places = Layout.apart(blend.sparse_width).places
-            places[piece.columns] = kernel.layout.places + piece.columns.start
-            return {"order": Layout(places), "width": kernel.width, "decay": kernel.decay}
-    return {"width": 1}
+    def operands(self, texts: Embedding, n_jobs: int | None) -> Operands:
+        sparse = self.rows if texts is self.embedding else texts.sparse
+        operands = Operands(sparse, self.rows, *self.band, normalize=False, n_jobs=n_jobs)
+        operands.ceiling = 1.0  # the rows are normalised already
+        return operands
 
+    def gram(self, texts: Embedding, n_jobs: int | None) -> np.ndarray:
+        operands, dense = self.operands(texts, n_jobs), self.embedding.dense
+        if not dense.shape[1]:
+            return write_kernel(operands, *new_matrix(operands.shape, FLOAT64, TOO_MANY_TEXTS))
+        out = empty_matrix(operands.shape, TOO_MANY_TEXTS)
+        for rows in slices(len(out), PRODUCT_ROWS):
+            columns = slice(rows.stop if mirrors(operands, out) else None)
+            np.matmul(texts.dense[rows], dense[columns].T, out=out[rows, columns])
+        return write_kernel(operands, out, Contents.ADDENDS)
 
-def gram(blend: Blend, X: Embedding, Y: Embedding, n_jobs: int | None) -> np.ndarray:
-    out = empty_matrix((len(X.dense), len(Y.dense)), "Use SemanticSVC or SemanticVectorizer.")
-    l2_kernel(X.sparse, Y.sparse, **band_of(blend), n_jobs=n_jobs, out=out)
-    for rows in slices(len(out), PRODUCT_ROWS) if X.dense.size and Y.dense.size else ():
-        scipy.linalg.blas.dgemm(
-            1, Y.dense.T, X.dense[rows].T, 1, out[rows].T, trans_a=True, overwrite_c=True
-        )
-    return out
+    def nearest(
+        self,
+        texts: Embedding,
+        k: int,
+        reshape: Callable[[np.ndarray], np.ndarray] | None,
+        n_jobs: int | None,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The k largest cells of each row of `gram`, after any `reshape`, and their columns."""
+        operands, dense = self.operands(texts, n_jobs), self.embedding.dense
+        index = self.index if operands.X.n <= QUERY_ROWS else operands.index(FLOAT64)
+        if not dense.shape[1] and reshape is None:
+            return best_in_index(index, operands.X, k, operands.ceiling, n_jobs)
+
+        def best_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            count = rows.stop - rows.start
+            best = Best(count, k, math.inf, variant())
+            for shard, columns in enumerate(index.stripes):
+                cells = texts.dense[rows] @ dense[columns].T
+                tiles = index.tiles(operands.X, rows.start, rows.stop, shard)
+                tiles.write(cells.view(np.uint8), Contents.ADDENDS, operands.ceiling, False)
+                best.take(reshape(cells) if reshape else cells, np.arange(count), columns.start)
+            return best.ranked()
+
+        blocks = run_blocks(best_of, slices(operands.X.n, QUERY_ROWS), n_jobs)
+        return stack_ranked(blocks, k, FLOAT64)

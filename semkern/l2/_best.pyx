@@ -125,12 +125,13 @@ cdef class Best:
         else:
             visit_cells(heap_of(self, i), <double*>cells, first, count, listed, length)
 
-    def take(self, double[:, ::1] block, int64_t first):
-        """Take a stretch of every row."""
+    def take(self, real[:, ::1] block, rows, int64_t first):
+        """Take a stretch of each of these rows, and leave 0 in the block."""
+        cdef const int64_t[::1] numbers = np.ascontiguousarray(rows, np.int64)
         cdef int64_t i
         with nogil:
-            for i in range(block.shape[0]):
-                self.take_all(i, &block[i, 0], False, first, block.shape[1])
+            for i in range(block.shape[0] if block.shape[1] else 0):
+                self.take_all(numbers[i], &block[i, 0], real is float, first, block.shape[1])
 
     def ranked(self):
         """The values and their columns, best first. This uses the heaps up."""

@@ -1,7 +1,8 @@
-"""The greedy two-ended Hamiltonian path of Wittek and Tan, section II.D.1.
+"""Paths through terms, which are numbered alphabetically. Every tie goes to the lower number.
 
-Terms are numbered alphabetically, and every tie goes to the lower number. One loop serves two ways
-of finding the nearest free term: through WordNet labels, or through rows of distances.
+`Search` makes the greedy two-ended Hamiltonian path of Wittek and Tan, section II.D.1. One loop
+serves two ways of finding the nearest free term: through WordNet labels, or through rows of
+distances. `Strands` makes a path from the best pairs first.
 """
 
 from cpython.exc cimport PyErr_CheckSignals
@@ -159,3 +160,39 @@ cdef class RowSearch(Search):
             if distances[other] <= best.distance and not self.placed[other] and other != excluded:
                 best = Candidate(distances[other], other)
         return best
+
+
+cdef class Strands:
+    """Paths that are tied end to end. At first each term is one."""
+
+    cdef int64_t[:, ::1] sides  # each term's two neighbours, -1 while free; side 0 is taken first
+    cdef int64_t[::1] far_end  # for an end, the other end of its strand
+
+    def __init__(self, int64_t size):
+        self.sides, self.far_end = np.full((size, 2), -1, np.int64), np.arange(size, dtype=np.int64)
+
+    def tie(self, pairs):
+        """Tie each pair of terms in turn, if they are ends of different strands."""
+        cdef const int64_t[:, ::1] terms = np.ascontiguousarray(pairs, np.int64)
+        cdef int64_t i, a, b, first, last
+        for i in range(terms.shape[0]):
+            a, b = terms[i, 0], terms[i, 1]
+            if a != b and self.far_end[a] != b and self.sides[a, 1] < 0 and self.sides[b, 1] < 0:
+                self.sides[a, <int>(self.sides[a, 0] >= 0)] = b
+                self.sides[b, <int>(self.sides[b, 0] >= 0)] = a
+                first, last = self.far_end[a], self.far_end[b]
+                self.far_end[first], self.far_end[last] = last, first
+
+    def loose_ends(self):
+        return np.flatnonzero(np.asarray(self.sides)[:, 1] < 0)
+
+    def path(self):
+        """The strands one after another, each from its lower-numbered end."""
+        cdef int64_t[::1] terms = np.empty(self.far_end.shape[0], np.int64)
+        cdef int64_t end, term, before, count = 0
+        for end in range(terms.shape[0]):
+            before, term = -1, end if self.sides[end, 1] < 0 and end <= self.far_end[end] else -1
+            while term >= 0:
+                terms[count], count = term, count + 1
+                before, term = term, self.sides[term, <int>(self.sides[term, 0] == before)]
+        return np.asarray(terms)

@@ -22,37 +22,36 @@ class Layout:
     """Columns on a line.
 
     A row of `places` is a column's position, and the start and stop of its unbroken stretch.
-    `links` has the similarity of each position to the next, from 0 to 1. Without it the terms are
+    `similarities` are of each position to the next, from 0 to 1. Without them the terms are
     evenly spaced.
     """
 
     places: np.ndarray
-    links: np.ndarray | None = None
+    similarities: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         at, start, stop = self.places.T
         if not ((start >= 0) & (start <= at) & (at < stop) & (stop <= len(at))).all():
             raise ValueError("a column lies off the line")
-        if self.links is not None:
-            count = max(len(at) - 1, 0)
-            if self.links.shape != (count,) or not ((self.links >= 0) & (self.links <= 1)).all():
+        if self.similarities is not None:
+            count, values = max(len(at) - 1, 0), self.similarities
+            if values.shape != (count,) or not ((values >= 0) & (values <= 1)).all():
                 raise ValueError(f"{len(at)} terms need {count} similarities, each from 0 to 1")
 
     def __len__(self) -> int:
         return len(self.places)
 
-    @staticmethod
-    def apart(columns: int) -> Layout:
-        """Columns in order, with a break between each two."""
-        at = np.arange(columns, dtype=np.int32)
-        return Layout(np.column_stack([at, at, at + 1]))
 
-    def widened(self, columns: int) -> Layout:
-        """This layout, followed by more columns that overlap nothing."""
-        places = np.vstack([self.places, Layout.apart(columns).places[len(self) :]])
-        if self.links is None:
-            return Layout(places)
-        return Layout(places, np.pad(self.links, (0, max(columns - 1, 0) - len(self.links))))
+def among_loose_columns(layout: Layout, start: int, columns: int) -> Layout:
+    """A layout for so many columns: this one from `start` on, and the rest overlap nothing."""
+    at = np.arange(columns, dtype=np.int32)
+    places = np.column_stack([at, at, at + 1])
+    places[start : start + len(layout)] = layout.places + start
+    if layout.similarities is None:
+        return Layout(places)
+    similarities = np.zeros(max(columns - 1, 0))
+    similarities[start : start + len(layout.similarities)] = layout.similarities
+    return Layout(places, similarities)
 
 
 @lru_cache(maxsize=32)
@@ -79,20 +78,20 @@ def band_weights(width: float, decay: float | None) -> np.ndarray:
 
 
 @lru_cache(maxsize=4)
-def linked_overlaps(order: Layout, width: float, decay: float | None) -> np.ndarray:
-    """For each position, its overlaps with those around it: g(d) times the d links between.
+def spaced_overlaps(order: Layout, width: float, decay: float | None) -> np.ndarray:
+    """Each position's overlaps with those around it: g(d) times the d similarities between.
 
-    The products of links are exp(-|s - t|) for positions s and t that are -log(link) apart, which
-    is positive semi-definite. So is g, and by Schur's theorem their product is too.
+    The products are exp(-|s - t|) on a line where neighbours are -log(similarity) apart, which is
+    positive semi-definite. So is g, and by Schur's theorem their product is too.
     """
-    assert order.links is not None
+    assert order.similarities is not None
     weights, size = band_weights(width, decay or 0)[: max(len(order), 1)], len(order)
     reach = len(weights) - 1
     overlaps = empty_matrix((size, 2 * reach + 1), "Use a smaller width.")
     overlaps[:] = 0
     overlaps[:, reach] = chain = np.ones(size)
     for d in range(1, reach + 1):
-        chain = chain[:-1] * order.links[d - 1 :]
+        chain = chain[:-1] * order.similarities[d - 1 :]
         chain[chain < NEGLIGIBLE] = 0
         overlaps[:-d, reach + d] = overlaps[d:, reach - d] = weights[d] * chain
     return overlaps
@@ -108,8 +107,8 @@ def overlaps_of(
             raise TypeError(f"order must be a TermOrder or None, not {type(order).__name__}")
         if len(order) != columns:
             raise ValueError(f"X has {columns} columns, but the order has {len(order)} terms")
-        if order.links is not None:
-            return linked_overlaps(order, width, decay)
+        if order.similarities is not None:
+            return spaced_overlaps(order, width, decay)
     return np.concatenate([weights[:0:-1], weights])[None]
 
 

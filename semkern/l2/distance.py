@@ -26,12 +26,16 @@ MEASURES = {
 }
 
 
+def check_measure(name: str) -> None:
+    if not isinstance(name, str) or name not in MEASURES:
+        raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {name!r}")
+
+
 class Measure:
     """One of the measures, set up to give distances from any terms to the fixed `columns`."""
 
     def __init__(self, lexicon: Lexicon, name: str, ic: np.ndarray, columns: Ragged) -> None:
-        if name not in MEASURES:
-            raise ValueError(f"measure must be one of {', '.join(MEASURES)}, not {name!r}")
+        check_measure(name)
         self.lexicon, self.name, self.columns = lexicon, name, columns
         self.formula, self.by_ic = MEASURES[name]
         self.heights = wu_palmer_tables(lexicon)[0] if name == "wup" else ic
@@ -133,12 +137,24 @@ def term_distances(
 
     Parameters
     ----------
-    terms, others : words in any case or inflection, multiword terms, or senses such as "dog.n.01".
-        `others` defaults to `terms`.
-    ic : information content. None uses WordNet's tag counts; or pass a dict from NLTK's
-        `wordnet_ic`, or a dict of term counts from your corpus.
-    normalize : scale to the paper's [0, 2]. The largest possible distance, and `inf`, become 2.
-    n_jobs : threads. None uses the cores available.
+    terms : iterable of str
+        Words in any case or inflection, multiword terms, or senses such as "dog.n.01".
+    others : iterable of str, optional
+        The same. Defaults to `terms`.
+    measure : str, default="jcn"
+        One of those in the table.
+    ic : dict, optional
+        Information content: a dict from NLTK's `wordnet_ic`, or of term counts from your corpus.
+        By default it comes from WordNet's tag counts.
+    normalize : bool, default=False
+        Scale to the paper's [0, 2]. The largest possible distance, and `inf`, become 2.
+    n_jobs : int, optional
+        Threads. By default, the cores available.
+
+    Returns
+    -------
+    ndarray of shape (len(terms), len(others))
+        The distances.
 
     Examples
     --------

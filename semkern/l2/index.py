@@ -59,12 +59,15 @@ class Index:
             return Shard(line, self.split, Y, rows.start, rows.stop, self.single)
 
         shard_rows = min(max(SHARD_ROWS, Y.n // MAX_SHARDS), MAX_SHARD_ROWS)
-        self.shards = list(run_blocks(index_shard, slices(Y.n, shard_rows), n_jobs))
+        self.stripes = slices(Y.n, shard_rows)
+        self.shards = list(run_blocks(index_shard, self.stripes, n_jobs))
 
     def blocks(self, n: int) -> list[slice]:
         """Cut n rows of X into tasks of whole panels."""
         panels = max(BLOCK_CELLS // (self.panel_rows * max(self.size, 4096)), 1)
         return slices(n, panels * self.panel_rows)
 
-    def tiles(self, X: Rows, start: int, stop: int) -> Tiles:
-        return Tiles(self.line, self.split, self.shards, X, start, stop, self.single, variant())
+    def tiles(self, X: Rows, start: int, stop: int, shard: int | None = None) -> Tiles:
+        """Rows start to stop of X against one shard, or all."""
+        shards = self.shards if shard is None else [self.shards[shard]]
+        return Tiles(self.line, self.split, shards, X, start, stop, self.single, variant())

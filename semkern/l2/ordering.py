@@ -2,94 +2,35 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ..core.blocks import run_blocks, slices
-from ..core.checks import as_strings, check_amount
+from ..core.checks import as_strings
 from ..core.ragged import Ragged
 from ..lexicon import Lexicon, bundled_lexicon
 from ..lexicon._taxonomy import Formula
 from ..lexicon.synsets import pos_of, senses_of
 from ..lexicon.taxonomy import information_content
 from ._order import LabelSearch, RowSearch, Search
-from .band import Layout
-from .distance import Measure, covered_senses
+from .distance import Measure, check_measure, covered_senses
+from .stringing import strung_together
+from .term_order import TermOrder, distinct
+from .term_vectors import TermVectors, as_similarity, is_keyed, keyed_rows, neighbour_cosines
 
-SHORTLIST = 64
-
-
-class TermOrder(Layout):
-    """Terms on a line, with related terms side by side.
-
-    `order_terms` makes one, or make it from an order that you have.
-
-    Parameters
-    ----------
-    terms : the terms, in semantic order.
-    gaps : the n - 1 distances between neighbours, 0 by default. An `inf` is a break in the line:
-        nothing is smoothed across it.
-    columns : the same terms in the order of your matrix's columns, if that differs.
-    max_gap : a gap above this is a break too.
-
-    Attributes
-    ----------
-    terms, gaps, max_gap : as given.
-    positions : for each column, its term's index in `terms`.
-
-    Examples
-    --------
-    >>> TermOrder(["car", "bus", "pear"], columns=["bus", "car", "pear"]).positions.tolist()
-    [1, 0, 2]
-    """
-
-    def __init__(
-        self,
-        terms: Iterable[str],
-        gaps: Any = None,
-        *,
-        columns: Iterable[str] | None = None,
-        max_gap: float | None = None,
-    ) -> None:
-        self.terms = distinct(as_strings(terms, "terms"))
-        n = len(self.terms)
-        self.gaps = np.zeros(max(n - 1, 0)) if gaps is None else np.array(gaps, np.float64)
-        if self.gaps.shape != (max(n - 1, 0),) or np.isnan(self.gaps).any():
-            raise ValueError(f"{n} terms need {max(n - 1, 0)} gaps, none of them NaN")
-        check_amount("max_gap", None if max_gap == np.inf else max_gap, optional=True)
-        self.max_gap = max_gap
-        position = dict(zip(self.terms, range(n), strict=True))
-        names = self.terms if columns is None else as_strings(columns, "columns")
-        at = np.array([position.get(name, -1) for name in names], np.int32)
-        if len(at) != n or (np.sort(at) != np.arange(n)).any():
-            odd = sorted(set(distinct(names)) ^ set(self.terms))[0]
-            raise ValueError(
-                f"columns and terms must hold the same terms, but only one has {odd!r}"
-            )
-        breaks = np.isinf(self.gaps) | (self.gaps > (np.inf if max_gap is None else max_gap))
-        edges = np.concatenate([[0], np.flatnonzero(breaks) + 1, [n]])
-        stretch = np.searchsorted(edges, at, side="right")
-        self.places = np.column_stack([at, edges[stretch - 1], edges[stretch]]).astype(np.int32)
-        self.places.flags.writeable = self.gaps.flags.writeable = False
-
-    @property
-    def positions(self) -> np.ndarray:
-        return self.places[:, 0]
-
-    def __repr__(self) -> str:
-        shown = ", ".join(map(repr, self.terms[:5])) + ", ..." * (len(self) > 5)
-        return f"<TermOrder of {len(self)} terms: {shown}>"
+SPACINGS = ("even", "similarity")
+SHORTLIST = 64  # of each term's nearest by the user's vectors; few steps need more
+SHORTLIST_CELLS = 2**23  # of distances at a time
 
 
-def distinct(terms: list[str]) -> list[str]:
-    if len(set(terms)) < len(terms):
-        term, count = Counter(terms).most_common(1)[0]
-        raise ValueError(f"terms must be distinct, but {term!r} is given {count} times")
-    return terms
+class Route(NamedTuple):
+    """The numbers of the terms that could be placed, from left to right, and the gaps between."""
+
+    terms: np.ndarray
+    gaps: np.ndarray
 
 
 def shallowest(lexicon: Lexicon, senses: Ragged) -> int:
@@ -121,18 +62,18 @@ def matrix_search(distances: Any, alphabetical: np.ndarray) -> Search:
     return RowSearch(n, lambda i: matrix[alphabetical[i]][alphabetical].astype(np.float64))
 
 
-def vector_search(vectors: Any, alphabetical: np.ndarray) -> Search:
+def vector_search(vectors: Any, terms: int, placed: np.ndarray) -> Search:
     """Cosine distance. Matrix products shortlist each term's nearest, which spares most rows."""
     from sklearn.preprocessing import normalize
     from sklearn.utils import check_array
     from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-    n = len(alphabetical)
+    n = len(placed)
     unit = check_array(vectors, accept_sparse="csr", dtype=np.float64, input_name="vectors")
-    if unit.shape[0] != n:
-        raise ValueError(f"vectors has {unit.shape[0]} rows, but there are {n} terms")
-    unit = normalize(unit[alphabetical])
-    columns = unit.T.tocsr() if sp.issparse(unit) else unit.T
+    if unit.shape[0] != terms:
+        raise ValueError(f"vectors has {unit.shape[0]} rows, but there are {terms} terms")
+    unit = normalize(unit[placed])
+    columns = unit.T.tocsr() if scipy.sparse.issparse(unit) else unit.T
     empty = row_norms(unit) == 0
 
     def distances(rows: slice) -> np.ndarray:
@@ -150,65 +91,134 @@ def vector_search(vectors: Any, alphabetical: np.ndarray) -> Search:
         )
         return near, np.take_along_axis(cells, near, 1)
 
-    lists = zip(*run_blocks(shortlist, slices(n, 2**23 // n + 1), 1), strict=True)
+    lists = zip(*run_blocks(shortlist, slices(n, SHORTLIST_CELLS // n + 1), 1), strict=True)
     return RowSearch(n, lambda i: distances(slice(i, i + 1))[0], *map(np.concatenate, lists))
+
+
+def paper_route(search: Search, lexicon: Lexicon, terms: list[str], placed: np.ndarray) -> Route:
+    """The paper's path through the `placed` terms, which `search` numbers from 0."""
+    steps, gaps = search.path(shallowest(lexicon, senses_of(lexicon, terms).take(placed)))
+    return Route(placed[steps], gaps)
+
+
+def wordnet_route(
+    lexicon: Lexicon,
+    terms: list[str],
+    alphabetical: np.ndarray,
+    measure: str,
+    ic: Mapping[str, Any] | None,
+) -> Route:
+    senses = covered_senses(lexicon, terms)
+    placed = alphabetical[senses.sizes[alphabetical] > 0]
+    scale = Measure(lexicon, measure, information_content(lexicon, ic), senses.take(placed))
+    if not len(placed):
+        return Route(placed, np.empty(0))
+    steps, gaps = wordnet_search(scale).path(shallowest(lexicon, scale.columns))
+    return Route(placed[steps], scale.finish(gaps))
+
+
+def user_vector_route(
+    lexicon: Lexicon, terms: list[str], alphabetical: np.ndarray, vectors: Any
+) -> Route:
+    placed = alphabetical
+    if is_keyed(vectors):
+        is_known, vectors = keyed_rows(vectors, terms, lexicon.words)
+        placed = alphabetical[is_known[alphabetical]]
+    if not len(placed):
+        return Route(placed, np.empty(0))
+    return paper_route(vector_search(vectors, len(terms), placed), lexicon, terms, placed)
+
+
+def bundled_vector_route(lexicon: Lexicon, terms: list[str], alphabetical: np.ndarray) -> Route:
+    vectors = TermVectors.bundled(lexicon).of(terms)
+    placed = alphabetical[vectors.any(axis=1)[alphabetical]]
+    path = placed[strung_together(vectors[placed])]
+    return Route(path, np.maximum(1 - neighbour_cosines(vectors[path]), 0))
+
+
+def check_spacing(spacing: str) -> None:
+    if spacing not in SPACINGS:
+        raise ValueError(f'spacing must be "even" or "similarity", not {spacing!r}')
 
 
 def order_terms(
     terms: Iterable[str],
     *,
-    measure: str = "jcn",
+    spacing: str = "even",
+    measure: str | None = None,
     ic: Mapping[str, Any] | None = None,
     distances: Any = None,
     vectors: Any = None,
     max_gap: float | None = None,
 ) -> TermOrder:
-    """Put related terms side by side, by the paper's greedy two-ended Hamiltonian path.
+    """Put related terms side by side, for `l2_kernel`.
 
-    The path starts at the term highest in WordNet, and grows at whichever end has the nearer free
-    term. Ties go to the alphabetically first term, so the order of the input does not matter.
-    Terms that WordNet lacks follow the path, each behind a break.
+    By default this is the paper's greedy two-ended Hamiltonian path. It starts at the term highest
+    in WordNet, and grows at whichever end has the nearer free term. Ties go to the alphabetically
+    first term, so the order of the input does not matter. Terms that have no distances follow the
+    path, each behind a break.
 
     Parameters
     ----------
-    terms : the vocabulary, in the order of your matrix's columns.
-    measure, ic : as in `term_distances`. "jcn", "path" and "lch" take near-linear time; the other
-        measures take quadratic time. None needs an n x n matrix.
-    distances : your own (n, n) distances, in place of WordNet's.
-    vectors : a dense or sparse row for each term, compared by cosine, in place of WordNet.
-    max_gap : neighbours further apart than this are not smoothed into each other.
+    terms : iterable of str
+        The vocabulary, in the order of your matrix's columns.
+    spacing : {"even", "similarity"}, default="even"
+        "even" puts neighbours one step apart, as in the paper. With "similarity" they overlap as
+        much as they are alike, which classifies better. Unless you give one of the next four, the
+        order is then by the bundled term vectors too, in near-linear time.
+    measure : str, optional
+        Order by this WordNet measure, as in `term_distances`. The paper's is "jcn". It, "path"
+        and "lch" take near-linear time, and the others quadratic time.
+    ic : dict, optional
+        Information content for the measure, as in `term_distances`.
+    distances : array-like of shape (n, n), optional
+        Order by your own distances. The similarity at distance d is exp(-d).
+    vectors : {array-like, sparse matrix} of shape (n, dimensions), dict or KeyedVectors, optional
+        Order by the cosine of your own vectors, in quadratic time.
+    max_gap : float, optional
+        Neighbours further apart than this are not smoothed into each other. Between vectors, the
+        gap is 1 - cosine.
+
+    Returns
+    -------
+    TermOrder
+        The terms in order, and where each column lies.
 
     Examples
     --------
     >>> order_terms(["apple", "bus", "car", "pear"]).terms
     ['pear', 'apple', 'car', 'bus']
+    >>> order_terms(["banana", "doctor", "physician"], spacing="similarity").similarities > 0.5
+    array([False,  True])
     """
     columns = distinct(as_strings(terms, "terms"))
+    check_spacing(spacing)
+    check_measure("jcn" if measure is None else measure)
     if distances is not None and vectors is not None:
         raise ValueError("give distances or vectors, not both")
     if not columns:
-        return TermOrder([], max_gap=max_gap)
+        return TermOrder([], max_gap=max_gap, similarities=None if spacing == "even" else [])
     lexicon = bundled_lexicon()
     alphabetical = np.array(sorted(range(len(columns)), key=columns.__getitem__))
-    if distances is None and vectors is None:
-        senses = covered_senses(lexicon, columns)
-        known = senses.sizes[alphabetical] > 0
-        on_path, lacking = alphabetical[known], alphabetical[~known]
-        scale = Measure(lexicon, measure, information_content(lexicon, ic), senses.take(on_path))
-        path, gaps = on_path, np.empty(0)
-        if len(on_path):
-            steps, gaps = wordnet_search(scale).path(shallowest(lexicon, scale.columns))
-            path, gaps = on_path[steps], scale.finish(gaps)
-        path = np.concatenate([path, lacking])
-        gaps = np.concatenate([gaps, np.full(len(path) - 1 - len(gaps), np.inf)])
+    by_wordnet = False
+    if distances is not None:
+        route = paper_route(matrix_search(distances, alphabetical), lexicon, columns, alphabetical)
+    elif vectors is not None:
+        route = user_vector_route(lexicon, columns, alphabetical, vectors)
+    elif by_wordnet := spacing == "even" or measure is not None or ic is not None:
+        route = wordnet_route(lexicon, columns, alphabetical, measure or "jcn", ic)
     else:
-        search = (
-            matrix_search(distances, alphabetical)
-            if vectors is None
-            else vector_search(vectors, alphabetical)
-        )
-        steps, gaps = search.path(
-            shallowest(lexicon, senses_of(lexicon, columns).take(alphabetical))
-        )
-        path = alphabetical[steps]
-    return TermOrder([columns[i] for i in path.tolist()], gaps, columns=columns, max_gap=max_gap)
+        route = bundled_vector_route(lexicon, columns, alphabetical)
+
+    lacking = alphabetical[np.isin(alphabetical, route.terms, invert=True)]
+    ordered = [columns[i] for i in np.concatenate([route.terms, lacking]).tolist()]
+    gaps = np.append(route.gaps, np.full(len(ordered) - 1 - len(route.gaps), np.inf))
+    if spacing == "even":
+        similarities = None
+    elif distances is not None:
+        similarities = np.exp(-np.maximum(gaps, 0))
+    elif by_wordnet:  # its own gaps serve badly: rare senses put many unrelated words at 0
+        similarities = as_similarity(neighbour_cosines(TermVectors.bundled(lexicon).of(ordered)))
+    else:
+        similarities = as_similarity(1 - gaps)
+    return TermOrder(ordered, gaps, columns=columns, max_gap=max_gap, similarities=similarities)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from .._l2kernel import Contents
 from ..core.blocks import slices
 from ..core.checks import check_count
 from .band import Layout
@@ -83,7 +84,7 @@ def l2_kernel(
             raise ValueError(
                 f"out must be a writable, C-ordered {dtype} array of shape {operands.shape}"
             )
-        return write_kernel(operands, out, cleared=False)
+        return write_kernel(operands, out, Contents.JUNK)
     K = write_kernel(operands, *new_matrix(operands.shape, dtype, TOO_LARGE))
     if K.shape == (1, 1):
         return K.item() if np.ndim(X) == 1 else K.view(Cell)
@@ -131,8 +132,8 @@ def l2_kernel_blocks(
     index, (n, m) = operands.index(dtype), operands.shape
 
     def block(part: slice) -> np.ndarray:
-        out, cleared = new_matrix((part.stop - part.start, m), dtype, "Ask for fewer rows.")
-        return write_rows_of(index, operands.X, part.start, out, cleared, operands.ceiling, n_jobs)
+        out, contents = new_matrix((part.stop - part.start, m), dtype, "Ask for fewer rows.")
+        return write_rows_of(index, operands.X, part.start, out, contents, operands.ceiling, n_jobs)
 
     return map(block, slices(n, rows))
 

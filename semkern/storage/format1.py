@@ -77,6 +77,8 @@ def migrate(estimator: Old) -> tuple[str, dict[str, Any], dict[str, Any]]:
     parameters = {name: value for name, value in attributes.items() if not name.endswith("_")}
     if isinstance(parameters.get("vectors"), Old):  # the fitted kernel stood in for the user's
         del parameters["vectors"]
+    if "width" in parameters:  # the L2 kernel had only the paper's spacing
+        parameters["spacing"] = "even"
     is_fitted = any(name.endswith("_") for name in attributes)
     return kind, parameters, flatten(migration(estimator).state()) if is_fitted else {}
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.spatial.distance import squareform
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -16,7 +17,8 @@ from sklearn.svm import SVC
 from sklearn.utils import get_tags
 
 from semkern import SemanticKernel, SemanticVectorizer, l2_kernel, order_terms, term_distances
-from semkern.kernels import KERNELS
+from semkern.kernels import KERNELS, gram
+from semkern.l2 import index
 from semkern.text import counts as text
 from semkern.text.words import CoverageWarning
 
@@ -24,6 +26,7 @@ NAMES = ["blend", *(name for name in KERNELS if name != "vectors")]
 SETTINGS = [
     *({"kernel": kernel} for kernel in NAMES),
     {"weights": {"graph": 1, "hypernym": 1, "l2": 2, "path": 1}, "decay": 0.3},
+    {"kernel": "l2", "spacing": "even"},
     {"vectors": {"car": [1, 0], "Automobiles": [1, 0.1], "soup": [0, 1]}},
 ]
 NOUNS = ["car truck car", "apple pear", "bus apple doctor", "nurse nurse nurse truck", "pear zzq"]
@@ -82,16 +85,77 @@ def test_the_plain_kernels_are_scikit_learns_tfidf(settings):
     )
 
 
-def test_l2_is_the_kernel_function_on_the_ordered_vocabulary():
+@pytest.mark.parametrize("spacing", ["even", "similarity"])
+@pytest.mark.parametrize("options", [{}, {"measure": "path", "max_gap": 6}], ids=str)
+def test_l2_is_the_kernel_function_on_the_ordered_vocabulary(spacing, options):
     X, terms = oracle_tfidf()
-    expected = l2_kernel(
-        X, order=order_terms(terms, measure="path", max_gap=6), decay=0.5, normalize=True
-    )
+    order = order_terms(terms, spacing=spacing, **options)
     assert_allclose(
-        SemanticKernel("l2", decay=0.5, measure="path", max_gap=6).fit_transform(NOUNS),
-        expected,
+        SemanticKernel("l2", spacing=spacing, decay=0.5, **options).fit_transform(NOUNS),
+        l2_kernel(X, order=order, decay=0.5, normalize=True),
         atol=1e-12,
     )
+
+
+def test_l2_relates_synonyms_and_nothing_else():
+    words = ["car", "automobile", "banana", "truck", "physician", "doctor"]
+    K = SemanticKernel("l2").fit_transform(words)
+    assert K[5, 4] >= 0.5
+    assert K[5, 2] < 0.02
+
+
+def test_l2_places_new_words_by_their_nearest_training_terms():
+    fitted = SemanticVectorizer("l2").fit(["nurse", "surgeon", "banana", "password", "car"])
+    F = fitted.transform(["doctor", "physician", "banana", "pasword", "password"])
+    K = (F @ F.T).toarray()
+    assert K[0, 1] > 0.15 > 0.02 > K[0, 2]
+    assert K[3, 4] > 0.4
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"kernel": "l2"}, {"kernel": "graph"}, {"kernel": "linear", "degree": 2}],
+    ids=str,
+)
+@pytest.mark.parametrize("query_rows", [2, 256])
+def test_neighbours_are_the_largest_cells_of_the_gram_matrix(
+    settings, query_rows, tickets, new_tickets, monkeypatch
+):
+    monkeypatch.setattr(gram, "QUERY_ROWS", query_rows)
+    monkeypatch.setattr(index, "SHARD_ROWS", 20)
+    kernel, queries = SemanticKernel(**settings).fit(tickets[0]), [*new_tickets[0], ""]
+    K = kernel.transform(queries)
+    similarities, indices = kernel.kneighbors(queries, 5)
+    assert_allclose(similarities, -np.sort(-K)[:, :5], atol=1e-12)
+    assert_allclose(similarities, np.take_along_axis(K, indices, axis=1), atol=1e-12)
+    assert indices[-1].tolist() == [0, 1, 2, 3, 4]
+    assert kernel.kneighbors([], 5)[1].shape == (0, 5)
+    with pytest.raises(ValueError, match="n_neighbors is 49, but there are only 48"):
+        kernel.kneighbors(queries, 49)
+
+
+def test_a_query_does_not_rebuild_the_index(tickets, monkeypatch):
+    kernel = SemanticKernel().fit(tickets[0])
+    expected = kernel.kneighbors(["a bus"])[1]
+    monkeypatch.delattr(index, "Shard")
+    assert kernel.kneighbors(["a bus"])[1].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("kernel", ["blend", "l2", "graph"])
+def test_one_minus_the_gram_matrix_serves_as_distances(kernel, tickets, monkeypatch):
+    monkeypatch.setattr(gram, "PRODUCT_ROWS", 32)
+    texts, fitted = 3 * tickets[0], SemanticKernel(kernel)
+    K = fitted.fit_transform(texts)
+    squareform(1 - K)  # which insists on symmetry, and on a diagonal of zeros
+    assert_allclose(fitted.transform(texts), K, atol=1e-12)
+    assert K.max() == 1 >= fitted.transform(texts).max()
+
+
+def test_a_gram_matrix_larger_than_memory_is_refused_before_fitting():
+    kernel = SemanticKernel()
+    with pytest.raises(MemoryError, match="kneighbors"):
+        kernel.fit_transform(["a car"] * 2_000_000)
+    assert not hasattr(kernel, "model_")
 
 
 def test_path_and_gvsm_are_the_papers_equation_three():
@@ -173,6 +237,7 @@ def test_texts_in_another_language_get_one_warning_and_still_match():
         ({"kernel": "l2", "weights": {}}, NOUNS, "blend"),
         ({"kernel": "vectors"}, NOUNS, "must be a dict"),
         ({"kernel": "l2", "vectors": {"a": [1]}}, NOUNS, "unused"),
+        ({"spacing": "wide"}, NOUNS, "spacing"),
         ({"degree": 0.5}, NOUNS, "degree"),
         ({"coef0": -1}, NOUNS, "coef0"),
         ({"stop_words": "german"}, NOUNS, "stop_words"),

@@ -21,6 +21,7 @@ from semkern import (
     l2_neighbors,
     paired_l2_kernel,
 )
+from semkern._l2kernel import Contents
 from semkern.core import _rows, blocks
 from semkern.l2 import features, index, writing
 from semkern.l2.operands import Operands
@@ -337,7 +338,7 @@ def test_cells_past_two_to_the_31_are_addressed(tmp_path, monkeypatch):
     monkeypatch.setattr(index, "HEAD_PRODUCTS", 0)
     operands = Operands(X, None, None, 4, None, False, 1)
     tiles = operands.index(out.dtype).tiles(operands.X, n - 32, n)
-    tiles.write(out.view(np.uint8), np.inf, True, False)
+    tiles.write(out.view(np.uint8), Contents.JUNK, np.inf, True)
     assert (out[-1, -2], out[-1, 0], out[n - 100, -1]) == (n * (n - 1), n, (n - 99) * n)
 
 

@@ -1,0 +1,70 @@
+"""The nearest of many term vectors, in a time that does not grow with their number.
+
+The vectors are grouped around centres, and a search looks only in the groups whose centres are
+nearest. The centres are searched in the same way. Nothing is random, and all sums are exact.
+"""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from ..core.blocks import slices
+from ._best import Best
+from .index import variant
+from .term_vectors import rounded
+
+ONE_GROUP = 2048  # up to this many vectors, a search is exact
+GROUP_SIZE = 192  # on average
+LARGEST_GROUP = 4096  # only near copies fill one; those past it are not found
+GROUPS_SEARCHED = 6
+CENTRING_ROUNDS = 2  # of k-means; more find hardly more neighbours
+QUERIES_AT_ONCE = 2048
+
+
+def grouped(numbers: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each number below `count`, the places where it occurs."""
+    ends = np.bincount(numbers, minlength=count).cumsum()
+    return np.split(np.argsort(numbers, kind="stable"), ends[:-1])
+
+
+class NearestVectors:
+    """An index of `rounded` vectors."""
+
+    def __init__(self, vectors: np.ndarray) -> None:
+        self.centres: NearestVectors | None = None
+        groups = [np.arange(len(vectors))]
+        if len(vectors) > ONE_GROUP:
+            centres = vectors[::GROUP_SIZE]
+            for _ in range(CENTRING_ROUNDS):
+                groups = NearestVectors(centres).groups_of(vectors)
+                centres = rounded(np.array([vectors[group].sum(axis=0) for group in groups]))
+            self.centres = NearestVectors(centres)
+            groups = [group[:LARGEST_GROUP] for group in self.centres.groups_of(vectors)]
+        self.size, self.members = len(vectors), np.concatenate(groups)
+        self.vectors = vectors[self.members]
+        self.starts = np.cumsum([0, *map(len, groups)])
+
+    def groups_of(self, queries: np.ndarray) -> list[np.ndarray]:
+        """For each vector of the index, the queries to which it is the nearest."""
+        return grouped(self.search(queries, 1)[1].ravel().clip(0), self.size)
+
+    def search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's k largest products, and their vectors; -inf and -1 where there are fewer."""
+        best = Best(len(queries), k, math.inf, variant())
+        for group, asking in self.visits(queries):
+            start, stop = self.starts[group : group + 2]
+            members = self.vectors[start:stop].astype(np.float32)
+            for part in slices(len(asking), QUERIES_AT_ONCE):
+                best.take(queries[asking[part]].astype(np.float32) @ members.T, asking[part], start)
+        products, places = best.ranked()
+        return products, np.append(self.members, -1)[np.minimum(places, len(self.members))]
+
+    def visits(self, queries: np.ndarray) -> list[tuple[int, np.ndarray]]:
+        """The groups to look in, in order, each with the queries that look there."""
+        if self.centres is None:
+            return [(0, np.arange(len(queries), dtype=np.int64))]
+        chosen = self.centres.search(queries, GROUPS_SEARCHED)[1].ravel()
+        places = grouped(chosen + 1, self.centres.size + 1)[1:]
+        return [(group, at // GROUPS_SEARCHED) for group, at in enumerate(places) if len(at)]
