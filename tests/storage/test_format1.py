@@ -51,7 +51,8 @@ def test_pickles_give_their_recorded_results_also_when_pickled_again(name):
 def test_a_pickle_may_hold_estimators_among_other_things():
     found = load_pickle(DATA / "format-1/nested.joblib")
     assert_recorded(found["model"], RECORDED["nested.joblib"])
-    assert found["unfitted"].get_params() == SemanticSVC(C=5).get_params()
+    same = SemanticSVC(C=5, spacing="even", measure="jcn")
+    assert found["unfitted"].get_params() == same.get_params()
     assert l2_kernel([1, 0], [0, 1], order=found["order"], width=2, decay=0) == 0.5
     categorizer = load_pickle(DATA / "format-1/unfitted-categorizer.pickle")
     assert len(categorizer.categorize("The striker scored in the cup final")) == 2
