@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .core.checks import as_strings, check_count
+from .estimators.pair import TextPair
 from .estimators.report import accuracy_curve, reliability
 from .io.outputs import FileKind, FilePath, begins_with, writing
 from .io.wording import counted
 from .l2.distance import neighbour_distances
-from .l2.ordering import order_terms
-from .l2.pairwise import l2_kernel
 from .l2.term_order import TermOrder
-from .lexicon import bundled_lexicon
-from .text.counts import TermCounter
 
 try:
     from matplotlib.backend_bases import FigureCanvasBase
@@ -79,49 +77,57 @@ def plot_documents(
     first: str,
     second: str,
     *,
+    others: Iterable[str] = (),
     order: TermOrder | None = None,
+    spacing: str = "similarity",
     width: float = 4,
     decay: float | None = None,
     terms: int = 24,
 ) -> Figure:
-    """Two texts as functions over the ordered terms, and their product (the paper's Figures 1, 2).
+    """Draw two texts as functions over the terms, and their product (the paper's Figures 1, 2).
 
-    The order is that of their own terms unless one is given. The picture shows the stretch of
-    `terms` terms where the product is largest.
+    The title has the kernel that `SemanticKernel("l2")` gives for them, when it is fitted to these
+    two and `others`. That is the area under the product, if all their terms are shown.
+
+    Parameters
+    ----------
+    first, second : str
+        The texts.
+    others : iterable of str, default=()
+        More training texts, which change the terms' order and weights.
+    order : TermOrder, optional
+        Your own order, in place of a fitted one. The terms are then weighted by their counts.
+    spacing : {"similarity", "even"}, default="similarity"
+        As in `SemanticKernel`. Evenly spaced terms are the paper's overlapping bumps. Spaced by
+        similarity, they are drawn apart, and each lends some of its weight to those like it.
+    width : float, default=4
+        As in `SemanticKernel`.
+    decay : float, optional
+        As in `SemanticKernel`.
+    terms : int, default=24
+        With more terms than this, those that add most to the kernel are shown.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The two functions, and their product shaded.
     """
-    counts, found = TermCounter(bundled_lexicon().words).count([first, second])
-    names = found.names.take()
-    order = order_terms(names) if order is None else order
-    at = {term: i for i, term in enumerate(order.terms)}
-    weights = np.zeros((2, len(order)))
-    for name, column in zip(names, counts.toarray().T, strict=True):
-        if name in at:
-            weights[:, at[name]] = column
-    if not weights.any():
-        raise ValueError("neither text has a term to draw")
-    line = TermOrder(order.terms, order.gaps, max_gap=order.max_gap)
-    kernel = l2_kernel(*weights, order=line, width=width, decay=decay)
-    nearby = np.convolve(weights[1], [0.5, 1, 0.5])[1:-1]
-    span = min(terms, len(order))
-    interest = np.convolve(
-        weights[0] * nearby + 1e-3 * weights.sum(axis=0), np.hanning(span + 2)[1:-1], "valid"
-    )
-    shown = np.arange(span) + interest.argmax()
-    x = np.linspace(shown[0] - 1.5, shown[-1] + 1.5, 40 * span + 120)
-    offsets = x[:, None] - shown
-    bumps = np.exp(-(width if decay is None else decay) * offsets**2) * (abs(offsets) < width / 2)
-    f, g = weights[:, shown] @ bumps.T
-    same_stretch = line.places[shown, 1, None] == line.places[shown, 1]
-    product = ((bumps * weights[0, shown]) @ same_stretch * (bumps * weights[1, shown])).sum(axis=1)
+    check_count("terms", terms)
+    texts = as_strings([first, second], "first and second")
+    if order is None:
+        training = [*texts, *as_strings(others, "others")]
+        pair = TextPair.fitted(training, spacing, width, decay)
+    else:
+        pair = TextPair.counted(texts, order, width, decay)
+    shown = pair.main_columns(terms)
+    ticks, x, (f, g) = pair.functions(shown)
 
-    figure, axes = new_axes(max(6, 0.36 * span), 3.8)
+    figure, axes = new_axes(max(7, 2 + 0.36 * len(shown)), 3.8)
     axes.plot(x, f, ":", color=BLUE, linewidth=2, label="first text")
     axes.plot(x, g, "--", color=ORANGE, label="second text")
-    axes.fill_between(x, product, facecolor=LIGHT_GREY, edgecolor=GREY, label="product")
-    axes.set_xticks(shown, [plain(order.terms[i]) for i in shown], rotation=45, ha="right")
-    axes.set(
-        ylabel="term count", ylim=(0, None), title=f"Two texts as functions: kernel = {kernel:.3g}"
-    )
+    axes.fill_between(x, f * g, facecolor=LIGHT_GREY, edgecolor=GREY, label="product")
+    axes.set_xticks(ticks, [plain(pair.names[i]) for i in shown], rotation=45, ha="right")
+    axes.set(ylabel="weight", title=f"Two texts as functions: L2 kernel = {pair.kernel():.3f}")
     figure.legend(loc="outside right upper", frameon=False)
     return figure
 

@@ -2,20 +2,41 @@ import numpy as np
 import pytest
 from scipy.integrate import trapezoid
 
-from semkern import SemanticSVC, TermOrder, l2_kernel, order_terms, plots
+from semkern import SemanticKernel, SemanticSVC, TermOrder, l2_kernel, order_terms, plots
 
 
 def labels(axes):
     return [label.get_text() for label in axes.get_yticklabels()]
 
 
-def test_the_area_under_the_product_is_the_kernel():
-    order = TermOrder(["brand", "brand name", "trade name"])
-    axes = plots.plot_documents("a brand", "a trade name", order=order, decay=1).axes[0]
+def area_under_product(axes):
     (x, f), (_, g) = (line.get_data() for line in axes.lines)
+    return trapezoid(f * g, x)
+
+
+def test_the_area_under_the_product_is_the_kernel_of_a_given_order():
+    order = TermOrder(["brand", "brand name", "trade name"])
+    axes = plots.plot_documents("a brand, a brand", "a trade name", order=order, decay=1).axes[0]
     kernel = l2_kernel([1, 0, 0], [0, 0, 1], decay=1)
-    assert trapezoid(f * g, x) / trapezoid(f * f, x) == pytest.approx(kernel, rel=0.02)
-    assert f"{kernel:.3g}" in axes.get_title()
+    assert area_under_product(axes) == pytest.approx(kernel, abs=0.005)
+    assert axes.get_title().endswith(f"{kernel:.3f}")
+
+
+@pytest.mark.parametrize("spacing", ["similarity", "even"])
+@pytest.mark.parametrize("decay", [None, 0.5, 0])
+@pytest.mark.parametrize("others", [0, 48])
+def test_two_texts_show_the_estimators_kernel(spacing, decay, others, tickets):
+    texts = ["the doctor drove his car, a new car", "a physician, an automobile and a car"]
+    settings, others = {"spacing": spacing, "decay": decay}, tickets[0][:others]
+    kernel = SemanticKernel("l2", **settings).fit_transform([*texts, *others])[0, 1]
+    axes = plots.plot_documents(*texts, others=others, **settings).axes[0]
+    assert axes.get_title().endswith(f"{kernel:.3f}")
+    assert area_under_product(axes) == pytest.approx(kernel, abs=0.02)
+
+
+def test_long_texts_show_the_terms_that_add_most():
+    axes = plots.plot_documents("soup, a car, Rome", "a cello and a car", terms=1).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["car"]
 
 
 def test_neighbours_are_nearer_after_ordering(lexicon_terms):

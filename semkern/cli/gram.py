@@ -68,8 +68,8 @@ def gram(
         from .. import plots
 
         texts = texts_of(files[0])
-        figure = plots.plot_documents(*texts[:2], **shared.pick(options, "width", "decay"))
-        plots.save(figure, options["plot"])
+        band = shared.pick(options, "spacing", "width", "decay")
+        plots.save(plots.plot_documents(*texts[:2], others=texts[2:], **band), options["plot"])
 
 
 def is_npy(path: Path) -> bool:

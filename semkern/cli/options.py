@@ -84,8 +84,15 @@ class_choice = click.option(
 )
 kernel_choice = group(
     click.option("--kernel", type=KernelName(), default="blend", show_default=True),
+    click.option(
+        "--spacing",
+        type=click.Choice(["similarity", "even"]),
+        help="Of the l2 kernel's terms; the paper's is even.  [default: similarity]",
+    ),
     click.option("--width", type=float, help="Of the l2 kernel.  [default: 4]"),
-    click.option("--decay", type=float, help="Of the l2 kernel.  [default: the width]"),
+    click.option(
+        "--decay", type=float, help="Of the l2 kernel.  [default: 0; if evenly spaced, the width]"
+    ),
 )
 jobs = click.option("-j", "--jobs", "n_jobs", type=int, help="Cores to use.  [default: all]")
 scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -100,7 +107,7 @@ def pick(options: Options, *names: str) -> Options:
 
 
 def kernel_settings(options: Options) -> Options:
-    return pick(options, "kernel", "width", "decay", "n_jobs")
+    return pick(options, "kernel", "spacing", "width", "decay", "n_jobs")
 
 
 @contextmanager

@@ -16,13 +16,15 @@ from .options import SOURCE
 @click.option(
     "--measure",
     type=click.Choice(["jcn", "res", "lin", "path", "lch", "wup"]),
-    default="jcn",
-    show_default=True,
+    help="A WordNet distance.  [default: jcn; with --spacing similarity, term vectors]",
+)
+@click.option(
+    "--spacing", type=click.Choice(["even", "similarity"]), default="even", show_default=True
 )
 @shared.results
 @shared.plot("neighbours' distances before and after")
 @shared.reading
-def order(data: str, terms: bool, measure: str, **options: Any) -> None:
+def order(data: str, terms: bool, measure: str | None, spacing: str, **options: Any) -> None:
     """Put the terms of some texts in semantic order, each with its gap from the one before."""
     from ..l2.ordering import order_terms
 
@@ -32,14 +34,15 @@ def order(data: str, terms: bool, measure: str, **options: Any) -> None:
     vocabulary = (
         list(dict.fromkeys(filter(None, map(str.strip, texts)))) if terms else terms_of(texts)
     )
-    ordered = order_terms(vocabulary, measure=measure)
+    ordered = order_terms(vocabulary, measure=measure, spacing=spacing)
     gaps = [None, *(gap if gap < float("inf") else None for gap in ordered.gaps.round(4).tolist())]
     rows = ({"term": term, "gap": gap} for term, gap in zip(ordered.terms, gaps, strict=False))
     show(rows, ["term", "gap"], options)
     if options["plot"]:
         from .. import plots
 
-        plots.save(plots.plot_neighbour_distances(ordered, measure=measure), options["plot"])
+        figure = plots.plot_neighbour_distances(ordered, measure=measure or "jcn")
+        plots.save(figure, options["plot"])
 
 
 def terms_of(texts: list[str]) -> list[str]:

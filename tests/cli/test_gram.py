@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.svm import SVC
 
-from semkern import SemanticKernel
+from semkern import SemanticKernel, order_terms
 from semkern.kernels import KERNELS
 
 from ..conftest import need
@@ -20,10 +20,10 @@ def test_npy_files_hold_the_librarys_matrices(
     memory_share, folder, tickets, new_tickets, monkeypatch
 ):
     monkeypatch.setattr(sys.modules["semkern.cli.gram"], "MEMORY_SHARE", memory_share)
-    options = "--test new.csv --test-output b.npy --kernel l2 --decay 0.5 --degree 2"
+    options = "--test new.csv --test-output b.npy --kernel l2 --spacing even --decay 0.5 --degree 2"
     for _ in "first", "again":
         assert semkern(f"gram tickets.csv -o a.npy {options}", folder).status == 0
-    kernel = SemanticKernel("l2", decay=0.5, degree=2)
+    kernel = SemanticKernel("l2", spacing="even", decay=0.5, degree=2)
     assert_allclose(np.load(folder / "a.npy"), kernel.fit_transform(tickets[0]), atol=1e-12)
     assert_allclose(np.load(folder / "b.npy"), kernel.transform(new_tickets[0]), atol=1e-12)
 
@@ -70,3 +70,9 @@ def test_order(folder):
         {"term": "zzq", "gap": None},
     ]
     assert "credit card" in [row["term"] for row in semkern("order tickets.csv", folder).rows]
+
+
+def test_order_by_similarity(folder):
+    terms = ["doctor", "banana", "physician", "pear"]
+    rows = semkern("order --terms --spacing similarity", folder, "\n".join(terms)).rows
+    assert [row["term"] for row in rows] == order_terms(terms, spacing="similarity").terms
