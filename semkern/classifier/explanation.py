@@ -166,9 +166,9 @@ class Explainer:
         return [(found.wording.names[i], float(found.cells[i])) for i in best if found.cells[i] > 0]
 
     def index_of(self, label: Any) -> int:
-        classes = self.classes.tolist()
-        if label not in classes:
-            raise ValueError(f"no class is called {label!r}; the classes are {classes!r:.200}")
+        if label not in (classes := list(self.classes)):
+            known = self.classes.tolist()
+            raise ValueError(f"no class is called {label!r}; the classes are {known!r:.200}")
         return classes.index(label)
 
     def attribute(self, batch: Batch, classes: np.ndarray) -> Attribution:

@@ -197,7 +197,9 @@ def class_array(classes: list[Any], dtype: Any) -> np.ndarray:
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return np.array(classes, dtype)
     if classes and (family(classes[0]) == "number" or (is_text and dtype is None)):
-        return np.array(classes)
+        typed = np.array(classes)
+        if typed.tolist() == classes:  # NumPy would garble an enum's strings, or a huge integer
+            return typed
     return np.fromiter(classes, object, len(classes))
 
 

@@ -31,6 +31,8 @@ class KernelSettings:
         return cls(**picked(parameters, cls), options=parameters)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.kernel, str):
+            raise ValueError(f"kernel must be one name, not {self.kernel!r}; a blend takes weights")
         if not (self.analyzer is None or callable(self.analyzer)):
             raise ValueError(f"analyzer must be None or a function, not {self.analyzer!r}")
         if isinstance(self.stop_words, str) and self.stop_words not in ("auto", "english"):

@@ -32,7 +32,10 @@ def load_pickle(path: FilePath) -> Any:
     """
     # joblib reads both kinds of file, but has no way to be given an unpickler.
     with patch.object(numpy_pickle.NumpyUnpickler, "find_class", find_class):
-        return numpy_pickle.load(path)
+        try:
+            return numpy_pickle.load(path)
+        except (pickle.UnpicklingError, EOFError, LookupError) as error:
+            raise ValueError(f"{path} is damaged, or is not a pickle: {error!r}") from error
 
 
 def find_class(unpickler: Any, module: str, name: str) -> Any:

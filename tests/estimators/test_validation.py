@@ -1,4 +1,5 @@
 from datetime import date
+from enum import Enum
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,15 @@ def test_classes_keep_the_type_of_y(dtype):
     found = check_examples(TEXTS, y)
     assert found.classes.dtype == y.dtype
     assert_array_equal(found.classes[found.codes], y)
+
+
+def test_labels_that_numpy_would_change_stay_as_they_are():
+    for y in (
+        list(Enum("Topic", {"A": "car", "B": "pear"}, type=str)),
+        ["a", "a\0"],
+        [1.0, 2**60 + 1],
+    ):
+        assert check_examples(TEXTS[:2], y).classes.tolist() == y
 
 
 def test_there_may_be_no_labels_and_no_texts():

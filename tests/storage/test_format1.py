@@ -58,7 +58,9 @@ def test_a_pickle_may_hold_estimators_among_other_things():
     assert len(categorizer.categorize("The striker scored in the cup final")) == 2
 
 
-def test_loading_a_pickle_as_a_model_file_names_the_way():
+def test_a_file_of_the_other_kind_is_refused():
+    with pytest.raises(ValueError, match="not a pickle"):
+        load_pickle(DATA / "format-1.json")
     with pytest.raises(ValueError, match="load_pickle"):
         load(DATA / "format-1/analyzer.pickle")
 
