@@ -32,7 +32,7 @@ class SparseTable:
         return csr(self.data, self.indices, self.indptr, self.columns)
 
 
-def settled(matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
+def canonical(matrix: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
     """Sorted now, as SciPy would do in place later: a shared table must not change with its use."""
     matrix.sum_duplicates()
     return matrix
@@ -42,12 +42,12 @@ def matrix_of(
     rows: Ragged, width: int, weights: np.ndarray | None = None
 ) -> scipy.sparse.csr_array:
     data = np.ones(len(rows.values), np.float32) if weights is None else weights.astype(np.float32)
-    return settled(csr(data, rows.values.astype(np.int32), rows.indptr, width))
+    return canonical(csr(data, rows.values.astype(np.int32), rows.indptr, width))
 
 
 def scale_rows(matrix: scipy.sparse.csr_array, factors: np.ndarray) -> scipy.sparse.csr_array:
     data = matrix.data * np.repeat(factors.astype(matrix.dtype), np.diff(matrix.indptr))
-    return settled(csr(data, matrix.indices.copy(), matrix.indptr.copy(), matrix.shape[1]))
+    return canonical(csr(data, matrix.indices.copy(), matrix.indptr.copy(), matrix.shape[1]))
 
 
 def unit_rows(matrix: scipy.sparse.csr_array, power: int = 1) -> scipy.sparse.csr_array:

@@ -115,14 +115,14 @@ def matrix_width(rows: list[Any]) -> int | None:
 
 
 def single_targets(labels: list[Any], dtype: Any, more: list[Any]) -> Targets:
-    classes, codes = encode(labels, dtype, more)
+    classes, codes = classes_and_codes(labels, dtype, more)
     return Targets(classes, codes, codes != UNLABELLED, "single")
 
 
 def list_targets(lists: list[Any], more: list[Any]) -> Targets:
     """An empty list says that no label applies, and None that the text is unlabelled."""
     given = [() if item is None else item for item in lists]
-    classes, columns = encode(list(chain.from_iterable(given)), None, more)
+    classes, columns = classes_and_codes(list(chain.from_iterable(given)), None, more)
     rows = np.repeat(np.arange(len(given)), list(map(len, given)))
     matrix = np.zeros((len(given), len(classes)), bool)
     matrix[rows[columns != UNLABELLED], columns[columns != UNLABELLED]] = True
@@ -159,7 +159,9 @@ def family(label: Any) -> str:
     return "str" if isinstance(label, str) else type(label).__name__
 
 
-def encode(labels: list[Any], dtype: Any, more: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+def classes_and_codes(
+    labels: list[Any], dtype: Any, more: list[Any]
+) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each label's index among them. `dtype` is that of y, or None."""
     try:
         distinct = dict.fromkeys(chain(labels, more))

@@ -100,8 +100,9 @@ class Kernel(ABC):
         if not len(names):
             return [None] * terms.shape[0]
         likeness = likeness if isinstance(likeness, np.ndarray) else likeness.toarray()
-        is_near = likeness.max(axis=1) > LEAST_LIKENESS
-        return np.where(is_near, names[likeness.argmax(axis=1)], None).tolist()
+        nearest = names[likeness.argmax(axis=1)]
+        nearest[likeness.max(axis=1) <= LEAST_LIKENESS] = None
+        return nearest.tolist()
 
 
 def dense_image(dense: np.ndarray) -> Image:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import scipy
 
-from ..core.sparse import matrix_of, scale_rows, settled, unit_rows
+from ..core.sparse import canonical, matrix_of, scale_rows, unit_rows
 from . import Lexicon, derived
 from .matrices import background_idf, definition_terms, sense_priors
 
@@ -57,7 +57,7 @@ def term_domains(lexicon: Lexicon) -> scipy.sparse.csr_array:
     """`evidence_of` the bundled labels, with the cue words of scripts/lexicon/cues.txt."""
     cues = unit_rows(matrix_of(lexicon.ragged("cues"), lexicon.term_count).T)
     evidence = evidence_of(lexicon, synset_domains(lexicon))
-    return settled(scale_rows(evidence, 1 - CUE_SHARE * cues.sum(axis=1)) + CUE_SHARE * cues)
+    return canonical(scale_rows(evidence, 1 - CUE_SHARE * cues.sum(axis=1)) + CUE_SHARE * cues)
 
 
 def background_of(lexicon: Lexicon, evidence: scipy.sparse.csr_array) -> np.ndarray:

@@ -40,7 +40,7 @@ def part(**entries: Any) -> Old:
     return Old("", **entries)
 
 
-def decode(value: Any, archive: zipfile.ZipFile) -> Any:
+def read_tree(value: Any, archive: zipfile.ZipFile) -> Any:
     """In model.json, anything but a scalar was a pair of a kind or class, and its contents."""
     if not isinstance(value, list):
         return value
@@ -51,18 +51,20 @@ def decode(value: Any, archive: zipfile.ZipFile) -> Any:
                 raise ValueError("an array does not have its stated size")
             return np.frombuffer(archive.read(member), dtype).reshape(shape)
         case "list", items:
-            return [decode(item, archive) for item in items]
+            return [read_tree(item, archive) for item in items]
         case "objects", items:
-            return np.fromiter((hashable(decode(item, archive)) for item in items), object)
+            return np.fromiter((hashable(read_tree(item, archive)) for item in items), object)
         case "dict", pairs:
-            return {hashable(decode(key, archive)): decode(item, archive) for key, item in pairs}
+            return {
+                hashable(read_tree(key, archive)): read_tree(item, archive) for key, item in pairs
+            }
         case "strings", packed:
-            return Strings(decode(packed, archive))
+            return Strings(read_tree(packed, archive))
         case "csr", parts:
-            *arrays, shape = decode(parts, archive)
+            *arrays, shape = read_tree(parts, archive)
             return scipy.sparse.csr_array(tuple(arrays), tuple(shape))
     name, attributes = value
-    return Old(name, **{key: decode(item, archive) for key, item in attributes.items()})
+    return Old(name, **{key: read_tree(item, archive) for key, item in attributes.items()})
 
 
 def hashable(label: Any) -> Any:

@@ -80,7 +80,7 @@ def write_model(
     text = json.dumps(document)
     if len(text) > MAX_DOCUMENT:
         raise ValueError("the parameters are too large for a model file: use pickle or joblib")
-    restore(kind_of(model), entries | decoded(json.loads(text)["values"]))  # what saves must load
+    restore(kind_of(model), entries | values_in(json.loads(text)["values"]))  # what saves must load
     with writing(path, MODEL_FILE) as part, zipfile.ZipFile(part, "w") as archive:
         archive.writestr(zipfile.ZipInfo("model.json"), text, zipfile.ZIP_DEFLATED)
         archive.writestr(zipfile.ZipInfo("NOTICE"), (DATA / "NOTICE").read_bytes())
@@ -123,12 +123,16 @@ def read_entries(
     if document["format"] == 1:
         from . import format1
 
-        return format1.migrate(format1.decode(document["model"], archive))
+        return format1.migrate(format1.read_tree(document["model"], archive))
     if document["format"] != FORMAT:
         raise ValueError(f"there is no format {document['format']}")
     arrays = {member: read_array(archive, member) for member in set(document["arrays"].values())}
     entries = {name: arrays[member] for name, member in document["arrays"].items()}
-    return document["kind"], decoded(document["parameters"]), entries | decoded(document["values"])
+    return (
+        document["kind"],
+        values_in(document["parameters"]),
+        entries | values_in(document["values"]),
+    )
 
 
 def read_array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
@@ -139,5 +143,5 @@ def read_array(archive: zipfile.ZipFile, member: str) -> np.ndarray:
     return array
 
 
-def decoded(encoded: Mapping[str, Any]) -> dict[str, Any]:
+def values_in(encoded: Mapping[str, Any]) -> dict[str, Any]:
     return {name: values.decode(value) for name, value in encoded.items()}

@@ -21,7 +21,7 @@ from ._scan import PAIR, fold_words
 from .words import Words
 
 # A block takes a thread some milliseconds: enough to pay for its NumPy calls, and quick to stop.
-BLOCK_CHARACTERS = 2**21
+BLOCK_LENGTH = 2**21  # characters
 BLOCK_TEXTS = 4096
 
 Analyzer = Callable[[str], Iterable[str]]
@@ -37,7 +37,7 @@ def text_blocks(
         for item in items:
             block.append(item)
             characters += size(item)
-            if characters >= BLOCK_CHARACTERS or len(block) == BLOCK_TEXTS or (hurry and hurry()):
+            if characters >= BLOCK_LENGTH or len(block) == BLOCK_TEXTS or (hurry and hurry()):
                 yield block
                 block, characters, any_yet = [], 0, True
     except ValueError:  # a reader has met damage, and what it gave before is good
