@@ -26,16 +26,19 @@ cdef enum:
     LONGEST_WORD = 40  # bytes; longer ones are codes
     LONGEST_PART = 16
     SHORTEST_PART = 3  # shorter parts hold a split together, but say nothing
-    SHORTEST_TYPO = 4  # nearly any three letters are one slip from a word
+    SHORTEST_GUESS = 4  # nearly any three letters are one slip from a word
     BUFFER = LONGEST_WORD + 8  # hash_of reads past a key
     NEVER = 10000  # bits
     # What a slip costs, in bits. A wrong or extra letter could have been any of 26.
     LIKELY_SLIP = 0
     UNLIKELY_SLIP = 4
     SURE_BITS = 8  # a split that saves this many over random letters has its full weight
+    HOPELESS_BITS = 10  # a split that has fallen this far behind them is given up
 
 cdef float RANDOM_LETTER_BITS = 4.7  # log2(26)
 cdef float GUESS_WEIGHT = 0.8  # a guess may be wrong, so it counts for less than a known word
+cdef Reading NOTHING  # all zeros, as C starts it
+NOTHING.is_guess = True
 
 
 cdef inline void leave_out(
@@ -54,7 +57,7 @@ cdef int slip_bits(
         at += 1
     cdef int64_t rest = length - at - 1  # the letters typed after the first wrong one
     # A short word with a wrong letter, or any word with a wrong start, is mostly another word.
-    cdef int unlikely = UNLIKELY_SLIP if length > SHORTEST_TYPO and at > 0 else NEVER
+    cdef int unlikely = UNLIKELY_SLIP if length > SHORTEST_GUESS and at > 0 else NEVER
     if length == meant_length - 1 and memcmp(typed + at, meant + at + 1, rest + 1) == 0:
         return LIKELY_SLIP  # a letter left out
     if length == meant_length + 1 and memcmp(typed + at + 1, meant + at, rest) == 0:
@@ -92,7 +95,7 @@ cdef class Speller:
         self.shortened_from = np.empty(len(common) * LONGEST_PART, np.int32)
         for name in common:
             length = length_at(names, name)
-            for at in range(length if SHORTEST_TYPO <= length <= LONGEST_PART else 0):
+            for at in range(length if SHORTEST_GUESS <= length <= LONGEST_PART else 0):
                 leave_out(string_at(names, name), length, at, shorter)
                 seen = self.shortened.size
                 number = self.shortened.put(shorter, length - 1)
@@ -101,26 +104,32 @@ cdef class Speller:
 
     cdef Reading read(self, const uint8_t* key, int64_t length) noexcept nogil:
         """The rows that stand for a term. Eight bytes past the key's end must be readable."""
-        cdef Reading reading
-        cdef int64_t at, letters = 0
+        cdef Reading reading = NOTHING
         cdef int32_t name = index_of(self.names, key, length)
-        reading.size, reading.is_guess = 0, name < 0
-        if name >= 0:
-            add_part(&reading, self.rows[name], 1)
-            return reading
-        if length > LONGEST_WORD:
-            return reading
-        for at in range(length):
-            if key[at] == b" ":  # a pair or a multiword term, whose words are counted too
-                return reading
-            letters += b"a" <= key[at] <= b"z"
-        if letters < SHORTEST_PART:
-            return reading
-        name = self.unstretched(key, length)
-        if name < 0 and length >= SHORTEST_TYPO:
-            name = self.corrected(key, length)
         if name < 0:
-            return self.split(key, length)
+            return self.guess(key, length)
+        reading.is_guess = False
+        add_part(&reading, self.rows[name], 1)
+        return reading
+
+    cdef Reading guess(self, const uint8_t* key, int64_t length) noexcept nogil:
+        """Only English letters are guessed at, with digits after them at most, as in iphone15."""
+        cdef Reading reading = NOTHING
+        cdef int64_t at, letters = 0
+        while letters < length and b"a" <= key[letters] <= b"z":
+            letters += 1
+        for at in range(letters, length):
+            if not b"0" <= key[at] <= b"9":
+                return NOTHING
+        if not SHORTEST_GUESS <= letters <= LONGEST_WORD:
+            return NOTHING
+        cdef int32_t name = index_of(self.names, key, letters) if letters < length else -1
+        if name < 0:
+            name = self.unstretched(key, letters)
+        if name < 0:
+            name = self.corrected(key, letters)
+        if name < 0:
+            return self.split(key, letters)
         add_part(&reading, self.rows[name], GUESS_WEIGHT)
         return reading
 
@@ -183,13 +192,15 @@ cdef class Speller:
         fewest[0] = 0
         for stop in range(1, length + 1):
             fewest[stop] = NEVER
-            for start in range(max(stop - LONGEST_PART, 0), stop):
+        for start in range(length):
+            if fewest[start] > RANDOM_LETTER_BITS * start + HOPELESS_BITS:
+                continue
+            for stop in range(start + 1, min(start + LONGEST_PART, length) + 1):
                 name = index_of(self.names, key + start, stop - start)
                 if name >= 0 and fewest[start] + self.bits[name] < fewest[stop]:
                     fewest[stop], last[stop] = fewest[start] + self.bits[name], name
-        cdef Reading reading
+        cdef Reading reading = NOTHING
         cdef float saved = RANDOM_LETTER_BITS * length - fewest[length]
-        reading.size, reading.is_guess = 0, True
         stop = length
         while saved > 0 and stop > 0 and reading.size < MOST_PARTS:
             name = last[stop]

@@ -56,6 +56,7 @@ def test_every_single_slip_is_corrected(word):
     [
         ("pland", {"plant"}),  # the commoner of two
         ("crad", {"card"}),
+        ("refund15", {"refund"}),
         ("soooo", {"so"}),
         ("goooood", {"good"}),
         ("ecofashion", {"eco", "fashion"}),
@@ -68,7 +69,7 @@ def test_guesses(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "term", ["", "carf", "psswrd", "platipus", "card + refund", "refund x", "日本語", "card" * 11]
+    "term", ["", "carf", "psswrd", "15card", "platipus", "card + refund", "refund x", "日本語", "card" * 11]
 )
 def test_what_is_too_short_far_rare_or_long_is_not_guessed(term):
     assert read(term)[0] == set()
