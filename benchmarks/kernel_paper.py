@@ -5,6 +5,7 @@ Reuters). Each is scaled to unit variance first, so that one C means the same fo
 tuned, where the paper shows each kernel's best setting.
 """
 
+import argparse
 from collections.abc import Iterator
 
 import numpy as np
@@ -35,7 +36,7 @@ PAPER_DISTANCES = 1.68, 0.56
 
 
 def gram_matrices(
-    corpus: str, train: np.ndarray, test: np.ndarray
+    corpus: str, train: np.ndarray, test: np.ndarray, only_spaced: bool
 ) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     counts, terms = TermCounter(bundled_lexicon().words).count([*train, *test])
     seen = np.unique(counts[: len(train)].indices)
@@ -55,6 +56,9 @@ def gram_matrices(
 
     linear = (X @ X.T).toarray(), (X_test @ X.T).toarray()
     yield "linear", *linear
+    yield "L2, b=4, spaced by similarity", *l2(order_terms(names, spacing="similarity"), 4)
+    if only_spaced:
+        return
     path = SemanticKernel("path")
     yield "linear semantic", path.fit_transform(train), path.transform(test)
     del path
@@ -91,12 +95,13 @@ def paired_p_value(truth: np.ndarray, a: np.ndarray, b: np.ndarray, rounds: int 
     return float((differences >= differences[0] - 1e-12).mean())
 
 
-def run(corpus: str, paper_columns: slice) -> None:
+def run(corpus: str, paper_columns: slice, only_spaced: bool) -> None:
     (train, labels), (test, answers) = split_of(corpus, "train"), split_of(corpus, "test")
     binarizer = MultiLabelBinarizer()
     Y, truth = binarizer.fit_transform(labels), binarizer.transform(answers)
     guesses = {
-        name: classify(K, K_test, Y) for name, K, K_test in gram_matrices(corpus, train, test)
+        name: classify(K, K_test, Y)
+        for name, K, K_test in gram_matrices(corpus, train, test, only_spaced)
     }
     views = {"": slice(None)} | (
         {"top 10 ": np.argsort(-Y.sum(axis=0))[:10]} if corpus == "reuters" else {}
@@ -128,5 +133,10 @@ def run(corpus: str, paper_columns: slice) -> None:
 
 
 if __name__ == "__main__":
-    run("reuters", slice(2))
-    run("20news", slice(2, 4))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--only-spaced", action="store_true", help="only the linear and similarity-spaced kernels"
+    )
+    only_spaced = parser.parse_args().only_spaced
+    run("reuters", slice(2), only_spaced)
+    run("20news", slice(2, 4), only_spaced)

@@ -20,6 +20,7 @@ GROUP_SIZE = 192  # on average
 LARGEST_GROUP = 4096  # only near copies fill one; those past it are not found
 GROUPS_SEARCHED = 6
 CENTRING_ROUNDS = 2  # of k-means; more find hardly more neighbours
+CENTRING_STEP = 4  # one vector in this many is enough to move the centres
 QUERIES_AT_ONCE = 2048
 
 
@@ -36,10 +37,10 @@ class NearestVectors:
         self.centres: NearestVectors | None = None
         groups = [np.arange(len(vectors))]
         if len(vectors) > ONE_GROUP:
-            centres = vectors[::GROUP_SIZE]
+            centres, sample = vectors[::GROUP_SIZE], vectors[::CENTRING_STEP]
             for _ in range(CENTRING_ROUNDS):
-                groups = NearestVectors(centres).groups_of(vectors)
-                centres = rounded(np.array([vectors[group].sum(axis=0) for group in groups]))
+                groups = NearestVectors(centres).groups_of(sample)
+                centres = rounded(np.array([sample[group].sum(axis=0) for group in groups]))
             self.centres = NearestVectors(centres)
             groups = [group[:LARGEST_GROUP] for group in self.centres.groups_of(vectors)]
         self.size, self.members = len(vectors), np.concatenate(groups)
