@@ -7,6 +7,7 @@ checks each entry as it is read. The names are the model format: see docs/model-
 from __future__ import annotations
 
 import dataclasses
+import sys
 from collections.abc import Mapping
 from typing import Any, Protocol, runtime_checkable
 
@@ -85,14 +86,18 @@ class State:
             wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
         )
         self.require(fits, name, f"has the wrong shape, {array.shape}")
+        if array.dtype.kind == "U":
+            points = np.frombuffer(array.tobytes(), np.uint32)
+            self.require(points.max(initial=0) <= sys.maxunicode, name, "is not text")
         if finite and array.dtype.kind == "f":
             self.require(np.isfinite(array).all(), name, "holds NaN or infinity")
         return array
 
     def indices(self, name: str, below: int, length: int | None = None) -> np.ndarray:
-        """Indices under `below`, as int32. Negative numbers mean "none"."""
+        """Indices under `below`, as int32. -1 means "none", and so does -2."""
         array = self.array(name, np.signedinteger, (length,)).astype(np.int32, copy=False)
-        self.require(array.max(initial=-1) < below, name, "holds an index that is out of range")
+        fits = array.min(initial=0) >= -2 and array.max(initial=-1) < below
+        self.require(fits, name, "holds an index that is out of range")
         return array
 
     def strings(self, name: str) -> Strings:

@@ -50,6 +50,12 @@ def test_what_is_flattened_is_read_back(entries):
         ({}, lambda s: s.array("names", np.int32), "names has the wrong type, uint8"),
         ({}, lambda s: s.array("part/weights", shape=(3, None)), "wrong shape"),
         ({}, lambda s: s.ragged("rows", below=5), "rows/values holds an index"),
+        ({"rows/values": np.array([-9, 1])}, lambda s: s.ragged("rows"), "out of range"),
+        (
+            {"names": np.array([2**24], np.uint32).view("U1")},
+            lambda s: s.array("names"),
+            "not text",
+        ),
         ({"matrix/columns": 1}, lambda s: s.sparse("matrix"), "out of range"),
         ({"matrix/data": np.array([1, np.nan])}, lambda s: s.sparse("matrix"), "NaN"),
     ],
