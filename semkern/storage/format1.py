@@ -19,7 +19,27 @@ from ..core._strings import Strings
 from ..core.state import State, flatten
 from ..kernels.space import FeatureSpace
 from ..learning.calibration import Calibration
-from ..lexicon import bundled_lexicon
+
+# The columns of the "domains" kernel, which its files did not name.
+DOMAINS = """
+acoustics administration agriculture anatomy animal_husbandry animals anthropology applied_science
+archaeology archery architecture art artisanship astrology astronautics astronomy athletics
+atomic_physic aviation badminton banking baseball basketball betting biochemistry biology body_care
+book_keeping bowling boxing buildings card chemistry chess cinema color commerce computer_science
+cricket cycling dance dentistry diplomacy diving drawing earth economy electricity electronics
+electrotechnology engineering enterprise entomology environment ethnology exchange factotum fashion
+fencing finance fishing folklore food football free_time furniture gas gastronomy genetics
+geography geology geometry golf grammar graphic_arts health heraldry history hockey home humanities
+hunting hydraulics industry insurance jewellery law linguistics literature mathematics mechanics
+medicine meteorology metrology military money mountaineering music mythology nautical number
+numismatics occultism oceanography optics painting paleontology paranormal pedagogy person pharmacy
+philately philology philosophy photography physics physiology plants plastic_arts play politics
+post psychiatry psychoanalysis psychological_features psychology publishing pure_science quality
+racing radio+tv radiology railway religion roman_catholic rowing rugby school sculpture sexuality
+skating skiing soccer social_science sociology sport statistics sub surgery swimming table_tennis
+tax telecommunication telegraphy telephony tennis theatre theology time_period topography tourism
+town_planning transport university vehicles veterinary volleyball wrestling
+"""
 
 
 class Old:
@@ -111,8 +131,8 @@ def kernel(old: Old) -> Old:
     entries = old.state()
     if old.class_name == "L2":
         entries["layout"] = old.layout.places
-    if old.class_name == "Domains":  # the file had no names for them; a test keeps these the same
-        entries["names"] = bundled_lexicon().table("domain_names").tolist()
+    if old.class_name == "Domains":
+        entries["names"] = DOMAINS.split()
     return part(**entries)
 
 

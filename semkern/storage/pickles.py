@@ -41,7 +41,7 @@ def load_pickle(path: FilePath) -> Any:
 def find_class(unpickler: Any, module: str, name: str) -> Any:
     """Public names lead to today's objects, and the classes inside a model to `Old`."""
     package = import_module("semkern")
-    if module.partition(".")[0] != "semkern":
+    if module.partition(".")[0] != "semkern" or name == "LinkGrammar":
         return pickle._Unpickler.find_class(unpickler, module, name)
     if name in package.__all__:
         return getattr(package, name)

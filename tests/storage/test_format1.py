@@ -5,14 +5,12 @@ Between them they hold every kernel and estimator. Never regenerate them.
 
 import json
 import pickle
-import zlib
 from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
 
 from semkern import SemanticSVC, l2_kernel, load, load_pickle
-from semkern.lexicon import bundled_lexicon
 
 from .test_models import results
 
@@ -73,6 +71,6 @@ def test_an_old_classifier_explains_itself_and_can_be_fitted_again(tickets):
     assert model.fit(*tickets).score(*tickets) == 1
 
 
-def test_the_domains_are_still_those_that_format_1_left_unnamed():
-    names = " ".join(bundled_lexicon().table("domain_names"))
-    assert zlib.crc32(names.encode()) == 0x68F23942
+def test_an_old_classifier_names_its_domains():
+    parts = load(DATA / "format-1-classifier.semkern").explain("an automobile").contributions
+    assert [part.through for part in parts if part.kernel == "domains"] == ["transport"]
