@@ -1,8 +1,12 @@
-"""The cost of explaining a batch of texts, beside that of predicting it, on one core."""
+"""The cost of explaining a batch of texts, beside that of predicting it, on one core.
+
+`predict` remembers the words that it has met, so it is timed on new texts and on repeated ones.
+"""
 
 import argparse
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -14,18 +18,15 @@ from .corpora import print_table, single_label
 
 CORPORA = ["20news", "reuters", "agnews", "banking77", "hwu64", "tweets"]
 TEST_TEXTS = 3000
-SINGLE_TEXTS = 50
+SINGLE_TEXTS = 20
 ROUNDS = 5
 
 
-def microseconds(function: Callable[[], Any], texts: int) -> float:
-    """CPU time for each text, in the best round."""
-    times = []
-    for _ in range(ROUNDS):
-        start = time.process_time()
-        function()
-        times.append(time.process_time() - start)
-    return 1e6 * min(times) / texts
+def microseconds(function: Callable[[list[str]], Any], texts: list[str]) -> float:
+    """CPU time for each text."""
+    start = time.process_time()
+    function(texts)
+    return 1e6 * (time.process_time() - start) / len(texts)
 
 
 def measure(corpus: str, labels_a_class: int) -> list[Any]:
@@ -34,10 +35,20 @@ def measure(corpus: str, labels_a_class: int) -> list[Any]:
     model = SemanticSVC(n_jobs=1).fit(texts[rows], labels[rows])
     test = single_label(corpus, "test")[0][:TEST_TEXTS].tolist()
     explainer, best = model.model_.explainer, model.model_.answers(test).best
-    predict = microseconds(lambda: model.predict(test), len(test))
-    reasons = microseconds(lambda: explainer.reasons(test, best, n_jobs=1), len(test))
-    single = microseconds(lambda: list(map(model.explain, test[:SINGLE_TEXTS])), SINGLE_TEXTS)
-    return [corpus, predict, reasons, reasons / predict, single]
+    rounds = []
+    for _ in range(ROUNDS):
+        fresh = deepcopy(model)
+        fresh.predict(texts[rows])
+        rounds.append(
+            [
+                microseconds(fresh.predict, test),
+                microseconds(fresh.predict, test),
+                microseconds(lambda batch: explainer.reasons(batch, best, n_jobs=1), test),
+                microseconds(lambda batch: list(map(model.explain, batch)), test[:SINGLE_TEXTS]),
+            ]
+        )
+    new, repeated, reasons, single = np.min(rounds, axis=0).tolist()
+    return [corpus, reasons, new, reasons / new, repeated, reasons / repeated, single]
 
 
 if __name__ == "__main__":
@@ -47,5 +58,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     with threadpool_limits(1):
         table = [measure(corpus, arguments.labels) for corpus in arguments.corpora]
-    header = ["corpus", "predict", "reasons, in a batch", "ratio", "explain, one at a time"]
+    header = ["corpus", "reasons", "predict, new", "ratio", "repeated", "ratio", "one explain"]
     print_table("Microseconds a text", header, table, digits=1)

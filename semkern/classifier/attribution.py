@@ -8,6 +8,7 @@ once for each *use*: a distinct term and class that occur together.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -118,9 +119,8 @@ class Wording(NamedTuple):
     def of(cls, batch: Batch) -> Wording:
         names, pairs = batch.terms.names.take(), np.flatnonzero(batch.terms.entries == PAIR)
         column_of = dict(zip(names, range(len(names)), strict=True))
-        halves = [names[i].partition(" + ") for i in pairs.tolist()]
-        first = np.array([column_of.get(word, -1) for word, _, _ in halves], int)
-        second = np.array([column_of.get(word, -1) for _, _, word in halves], int)
+        halves = (half for i in pairs.tolist() for half in names[i].partition(" + ")[::2])
+        first, second = np.fromiter(map(column_of.get, halves, repeat(-1)), int).reshape(-1, 2).T
 
         is_content = np.append(batch.is_content, False)  # the last stands for the start of a text
         negates = np.zeros_like(is_content)
