@@ -124,16 +124,19 @@ class Explainer:
         rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
         found = self.attribute(self.model.space.batch([text]), np.array([index]))
 
-        parts = found.parts_of_one_text()
+        # Each term's parts, and then each term's total, are put into words together.
+        parts, (texts, shown, sums) = found.parts_of_one_text(), found.totals()
         sources, columns = np.nonzero(parts)
-        contributions = self.contributions(found, columns, parts[sources, columns], sources, rival)
+        largest = (found.by_source(texts, shown) * np.sign(sums)).argmax(axis=0)
+        weights = np.append(parts[sources, columns], sums)
+        worded = self.contributions(
+            found, np.append(columns, shown), weights, np.append(sources, largest), rival
+        )
+        contributions, totals = worded[: len(columns)], worded[len(columns) :]
+
         # The rest of the score is the intercept, and the rounding of the model's own arithmetic.
         score = float(scores[index])
         contributions.append(Contribution(INTERCEPT, float(score - parts.sum()), ""))
-
-        texts, columns, weights = found.totals()
-        largest = (found.by_source(texts, columns) * np.sign(weights)).argmax(axis=0)
-        totals = self.contributions(found, columns, weights, largest, rival)
         label = self.classes.tolist()[index]
         return Explanation(label, score, largest_first(contributions), largest_first(totals))
 
@@ -221,7 +224,8 @@ class Explainer:
         keys = batch.known[columns].astype(np.int64) * len(self.classes) + classes
         is_own = np.isin(keys, self.telling_keys) | ~batch.is_content[columns]
         for source, piece in enumerate(self.blend.outline):
-            if len(chosen := np.flatnonzero((sources == source) & ~is_own)):
+            chosen = np.flatnonzero((sources == source) & ~is_own)
+            if len(chosen) and self.blend.kernels[piece.kernel].relates_terms:
                 ways[chosen] = self.relatives(piece, batch, columns[chosen], classes[chosen])
         return ways.tolist()
 

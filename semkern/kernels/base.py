@@ -57,6 +57,9 @@ class Kernel(ABC):
     counts_parts: ClassVar[bool] = False
     counts_stop_words: ClassVar[bool] = False
 
+    # If not, a term can only speak for itself, and explanations do not ask `through`.
+    relates_terms: ClassVar[bool] = True
+
     @classmethod
     @abstractmethod
     def fit(cls, training: Training, options: Any) -> Kernel: ...

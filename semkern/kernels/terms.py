@@ -35,6 +35,8 @@ class TermKernel(Kernel):
 class Linear(TermKernel):
     """Plain tf-idf."""
 
+    relates_terms = False
+
     @classmethod
     def fit(cls, training: Training, options: Any) -> Kernel:
         used = cls.mask(training.batch) & (training.batch.idf > 0)
@@ -52,11 +54,6 @@ class Linear(TermKernel):
 
     def term_rows(self) -> TermRows:
         return TermRows(None, "known", self.features, reads=TermKind.CONTENT | TermKind.STOP_WORD)
-
-    def through(
-        self, terms: Any, weights: np.ndarray, candidates: Any, names: np.ndarray
-    ) -> list[str | None]:
-        return [None] * terms.shape[0]  # a term speaks for itself
 
 
 class Pairs(Linear):
