@@ -29,10 +29,12 @@ cdef inline uint64_t scramble(uint64_t key) noexcept nogil:
 
 
 cdef inline uint64_t key_of(const uint8_t* string, int64_t length) noexcept nogil:
-    """A string of up to 8 bytes is its own key. The 16 bytes past its end must be readable."""
-    cdef uint64_t rest = word_at(string + 8, max(length - 8, 0))
+    """A string of up to 8 bytes is its own key. The 8 bytes past its end must be readable."""
+    if length <= 8:
+        return word_at(string, length)
+    cdef uint64_t rest = 0
     cdef int64_t at
-    for at in range(16, length, 8):
+    for at in range(8, length, 8):
         rest = scramble(rest) ^ word_at(string + at, length - at)
     return word_at(string, length) ^ scramble(rest)
 

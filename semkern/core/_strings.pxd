@@ -22,6 +22,10 @@ cdef class Strings:
     cdef int rehash(self, int64_t strings) except -1 nogil
 
 
+cdef void find_each(Strings table, const uint8_t* keys, const int64_t* starts, int64_t n,
+                    int32_t* numbers) noexcept nogil
+
+
 cdef inline const uint8_t* string_at(Strings table, int64_t i) noexcept nogil:
     return table.data + table.starts[i]
 

@@ -10,7 +10,11 @@ from libc.stdlib cimport calloc, free, realloc
 
 import numpy as np
 
+cdef extern from "_dispatch.h" nogil:
+    void prefetch "semkern_prefetch"(const void*)
+
 cdef enum:
+    AHEAD = 32  # strings that are looked up together
     END = 0xFF
     PADDING = 16  # what a hash may read past a string
 
@@ -26,6 +30,33 @@ cdef int reserve(void* pointer, int64_t* capacity, int64_t needed, size_t item) 
         (<void**>pointer)[0] = grown
         capacity[0] = needed
     return 0
+
+
+cdef void find_each(Strings table, const uint8_t* keys, const int64_t* starts, int64_t n,
+                    int32_t* numbers) noexcept nogil:
+    """`index_of` for n keys that lie as a table's own do, with one byte between them.
+
+    A look-up is a chain of three reads, so each link is fetched for several keys at once.
+    """
+    cdef uint32_t[AHEAD] codes
+    cdef int64_t i, at, size
+    while n > 0:
+        size = min(n, AHEAD)
+        for i in range(size):
+            codes[i] = hash_of(keys + starts[i], starts[i + 1] - starts[i] - 1)
+            prefetch(table.slots + (codes[i] & table.mask))
+        for i in range(size):
+            at = codes[i] & table.mask
+            while table.slots[at].number and table.slots[at].hash != codes[i]:
+                at = (at + 1) & table.mask
+            numbers[i] = max(table.slots[at].number - 1, 0)
+            prefetch(table.starts + numbers[i])
+        for i in range(size):
+            prefetch(string_at(table, numbers[i]))
+        for i in range(size):
+            at = starts[i]
+            numbers[i] = slot_of(table, keys + at, starts[i + 1] - at - 1, codes[i]).number - 1
+        starts, numbers, n = starts + size, numbers + size, n - size
 
 
 @cython.final
@@ -120,7 +151,6 @@ cdef class Strings:
     def find(self, strings):
         """The number of each of `strings` (str items, or another table); -1 where it is absent."""
         cdef Strings other
-        cdef int64_t i
         if not isinstance(strings, Strings):
             other = Strings()
             numbers = other.add(strings)
@@ -128,9 +158,9 @@ cdef class Strings:
         other = strings
         numbers = np.empty(other.size, np.int32)
         cdef int32_t[::1] out = numbers
-        with nogil:
-            for i in range(other.size):
-                out[i] = index_of(self, string_at(other, i), length_at(other, i))
+        if other.size:
+            with nogil:
+                find_each(self, other.data, other.starts, other.size, &out[0])
         return numbers
 
     def take(self, numbers=None):

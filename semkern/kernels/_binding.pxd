@@ -1,54 +1,77 @@
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from ..core._keys cimport KeyTable
 from ..core._strings cimport Strings
-from ..text._scan cimport Bag, Term
+from ..lexicon._speller cimport MOST_PARTS
+from ..text._scan cimport Term
+from ._sums cimport TILE
 
 cpdef enum:
     MOST_KERNELS = 6  # so that a binding fills one cache line
-    CHUNK = 256  # terms that are bound at a time
+    CHUNK = 128  # terms of a text that are bound at a time
+    MOST_TERMS = TILE * CHUNK
 
 
-cdef struct Cell:
-    int32_t row  # or -1
-    float weight  # for one mention. 0 if the kernel does not read the term
-
-
-cdef struct Binding:  # what a term adds to each kernel
+cdef struct Binding:  # what a term adds to each kernel. Copies of its rows follow it in memory
     float idf
-    float word_idf, recognised_idf  # 0 for a pair; and that times how far the word is recognised
-    bint continues  # the term has more rows, in the next binding
-    Cell cells[MOST_KERNELS]
+    float recognised_idf  # times how far the term is recognised
+    int32_t next  # the bytes from here to a binding with more of the term's rows, or 0
+    int32_t rows[MOST_KERNELS]  # the bytes from here to each kernel's row, or 0
+    float weights[MOST_KERNELS]  # for one mention. 0 if the kernel does not read the term
 
 
-cdef struct Finder:  # a TermRows, for C
+cdef struct Source:  # a kernel's TermRows and table, for C
+    int form, reads
+    bint by_entry, has_idf
     void* speller  # or NULL
-    bint by_entry, has_idf, is_sparse
-    int reads
+    int64_t numbers  # of the terms that can have a row
     const int32_t* row_of  # or NULL
-    int64_t numbers  # that have a row
     const float* scales  # or NULL
+    const uint8_t* values
+    int64_t row_bytes  # for a sparse table, the most that a row's copy takes
+    const int32_t* indptr  # of a sparse table
+    const int32_t* indices
 
 
 @cython.final
 cdef class Binder:
-    cdef object held
+    cdef list held
     cdef Strings names
     cdef const double[::1] idf
     cdef float stop_weight
-    cdef Finder finders[MOST_KERNELS]
+    cdef Source sources[MOST_KERNELS]
     cdef int size
     cdef uint64_t[::1] pair_bits
+
+
+cdef struct Mention:  # a term of a text
+    uint64_t key
+    const Term* term
+    void* bag
+    const Binding* binding
+    float tf
+
+
+cdef struct Stretch:  # one text's mentions
+    int64_t start, first_pair, stop
 
 
 @cython.final
 cdef class Bindings:
     cdef Binder binder
     cdef KeyTable table
-    cdef object memory
-    cdef Binding* bindings
-    cdef int64_t size, capacity
+    cdef uint8_t[::1] memory
+    cdef int64_t used, largest
+    cdef Mention mentions[MOST_TERMS]
+    cdef Stretch stretches[TILE]
 
-    cdef int64_t look_up(self, Bag bag, int64_t start, const Binding** found,
-                         float* tf) except -1 nogil
+    # The mentions of terms that are not bound yet, and what is found out about them in turn.
+    cdef Mention* new[MOST_TERMS]
+    cdef uint8_t* names
+    cdef int64_t name_starts[MOST_TERMS + 1]
+    cdef int64_t names_capacity
+    cdef int32_t known[MOST_TERMS]
+    cdef Binding drafts[MOST_TERMS][MOST_PARTS]
+
+    cdef int64_t look_up(self, void** bags, int texts, int64_t start) except -1 nogil

@@ -1,2 +1,2 @@
 MOST_KERNELS: int
-KEPT_BINDINGS: int
+KEPT_BYTES: int

@@ -1,21 +1,28 @@
 """From a term to its row and weight in each kernel.
 
-That takes several look-ups, and for an unknown word a search through its spellings. So each thread
-keeps the terms that it has bound, and a model that has just been loaded has nothing to prepare.
-Pairs are too many to keep: one bit for each known pair sends the others to a single binding.
+That takes a dozen reads from large tables, and for an unknown word a search through its spellings.
+So each thread keeps the terms that it has bound, each with its rows side by side, and a model that
+has just been loaded has next to nothing to prepare. Pairs are too many to keep: one bit for each
+known pair sends the others to a single binding.
+
+The time goes into waiting for memory. So each step is taken for all the terms of a few texts, and
+fetches what the next step will read.
 """
 
 cimport cython
 from libc.math cimport logf
-from libc.stdint cimport uint8_t
+from libc.stdlib cimport free
+from libc.string cimport memcpy, memset
 
-from ..core._keys cimport home_of, place_of, record_of
-from ..core._strings cimport index_of, length_at, string_at
-from ..lexicon._speller cimport MOST_PARTS, Reading, Speller
-from ..text._scan cimport PAIR, Scanner, pair_key
+from ..core._keys cimport Record, home_of, place_of, record_of
+from ..core._strings cimport find_each, length_at, reserve, string_at
+from ..lexicon._speller cimport Reading, Speller
+from ..text._scan cimport PAIR, Bag, Scanner, pair_key
+from ._sums cimport BYTES, CELLS, FLOATS, GROUP, NIBBLES, CellPair
 
 import numpy as np
 
+from ..core.sparse import SparseTable
 from .term_rows import TermKind
 
 cdef extern from "_dispatch.h" nogil:
@@ -23,11 +30,12 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     CACHE_LINE = 64
+    FETCHED_LINES = 7  # of a binding and its rows. The processor fetches ahead in longer ones
     BITS_A_PAIR = 32  # so one in 32 unknown pairs is bound for nothing
     UNKNOWN_PAIR = 1  # as a key
     LOGS = 64  # counts whose logarithm is in a table
 
-KEPT_BINDINGS = 2**18  # 16 MB for a thread. When they are used up, it starts afresh
+KEPT_BYTES = 2**26  # for a thread: some 150,000 words. When they are used up, it starts afresh
 
 cdef int CONTENT_KIND = TermKind.CONTENT, STOP_KIND = TermKind.STOP_WORD, PAIR_KIND = TermKind.PAIR
 cdef float[LOGS] tf_of_count = [0, *(1 + np.log(np.arange(1, LOGS)))]
@@ -38,58 +46,73 @@ cdef class Binder:
     """A vocabulary, and each kernel's `TermRows`. It never changes, so threads can share it."""
 
     def __cinit__(self, vocabulary, kernels):
-        cdef Scanner scanner = vocabulary.counter.words.scanner
         self.names, self.idf = vocabulary.terms.names, vocabulary.idf
         self.stop_weight, self.size, self.held = vocabulary.stop_weight, len(kernels), [kernels]
         if self.size > MOST_KERNELS or len(self.idf) != self.names.size + 1:
             raise ValueError("the kernels or the vocabulary do not fit the compiled pass")
-        names = [self.names]
-        for i, (rows, size) in enumerate(kernels):
-            self.finders[i] = finder_of(rows, size, self.held)
-            if self.finders[i].speller:
-                names.append(rows.found_by.names)
-        self.pair_bits = np.zeros(sum(map(len, names)) * BITS_A_PAIR // 64 + 1, np.uint64)
-        for strings in names:
-            mark_pairs(self, scanner, strings)
+        for i, rows in enumerate(kernels):
+            self.sources[i] = source_of(rows, self.held)
+        spellers = [rows.found_by for rows in kernels if isinstance(rows.found_by, Speller)]
+        scanner = vocabulary.counter.words.scanner
+        named = [self.names, *[speller.names for speller in spellers]]
+        self.pair_bits = bits_of(np.concatenate([pair_keys(scanner, names) for names in named]))
 
 
-cdef Finder finder_of(rows, int64_t size, list held) except *:
-    """`size` is the number of rows. The arrays that the result points into are added to `held`."""
-    cdef Finder finder = Finder(NULL, False, rows.has_idf, rows.table is None, rows.reads, NULL, size, NULL)
-    cdef const int32_t[::1] row_of
-    cdef const float[::1] scales
-    if isinstance(rows.found_by, Speller):
-        finder.speller = <void*>rows.found_by
+cdef void* address_of(array, dtype, list held) except? NULL:
+    """Of the array as C reads it, which `held` keeps alive. None gives NULL."""
+    if array is None:
+        return NULL
+    array = np.ascontiguousarray(array, dtype)
+    held.append(array)
+    return <void*><size_t>array.ctypes.data
+
+
+cdef Source source_of(rows, list held) except *:
+    cdef Source source
+    table = rows.table
+    if rows.row_of is not None and rows.row_of.max(initial=-1) >= len(table):
+        raise ValueError("a term's row is out of range")
+    if rows.scales is not None and len(rows.scales) != len(table):
+        raise ValueError("each row needs a scale")
+    source.reads, source.has_idf = rows.reads, rows.has_idf
+    source.by_entry = rows.found_by == "entry"
+    source.speller = <void*>rows.found_by if isinstance(rows.found_by, Speller) else NULL
+    source.numbers = len(table if rows.row_of is None else rows.row_of)
+    source.row_of = <int32_t*>address_of(rows.row_of, np.int32, held)
+    source.scales = <float*>address_of(rows.scales, np.float32, held)
+    source.indptr = source.indices = NULL
+    if isinstance(table, SparseTable):
+        source.form, source.values = CELLS, <uint8_t*>address_of(table.data, np.float32, held)
+        source.indptr = <int32_t*>address_of(table.indptr, np.int32, held)
+        source.indices = <int32_t*>address_of(table.indices, np.int32, held)
+        source.row_bytes = (np.diff(table.indptr).max(initial=0) // 2 + 1) * sizeof(CellPair)
     else:
-        finder.by_entry = rows.found_by == "entry"
-    if rows.row_of is not None and len(rows.row_of):
-        if rows.row_of.max() >= size:
-            raise ValueError("a term's row is out of range")
-        row_of = rows.row_of
-        finder.row_of, finder.numbers = &row_of[0], len(row_of)
-    if rows.scales is not None and size:
-        if len(rows.scales) != size:
-            raise ValueError("each row needs a scale")
-        scales = rows.scales
-        finder.scales = &scales[0]
-    return finder
+        source.form = {"int8": BYTES, "uint8": NIBBLES, "float32": FLOATS}[table.dtype.name]
+        source.values = <uint8_t*>address_of(table, table.dtype, held)
+        source.row_bytes = table.shape[1] * table.itemsize
+    return source
 
 
-cdef void mark_pairs(Binder binder, Scanner scanner, Strings names) noexcept nogil:
-    cdef int64_t i, bit
-    cdef uint64_t key
+cdef object pair_keys(Scanner scanner, Strings names):
+    keys = np.empty(names.size, np.uint64)
+    cdef uint64_t[::1] out = keys
+    cdef int64_t i
     for i in range(names.size):
-        key = pair_key(scanner, string_at(names, i), length_at(names, i))
-        bit = place_of(key, 64 * binder.pair_bits.shape[0])
-        binder.pair_bits[bit >> 6] |= <uint64_t>(key != 0) << (bit & 63)
+        out[i] = pair_key(scanner, string_at(names, i), length_at(names, i))
+    return keys[keys != 0]
 
 
-cdef inline uint64_t binding_key(Binder binder, const Term* term) noexcept nogil:
-    if term.entry != PAIR:
-        return term.key
-    cdef int64_t bit = place_of(term.key, 64 * binder.pair_bits.shape[0])
-    cdef uint64_t is_known = binder.pair_bits[bit >> 6] >> (bit & 63) & 1
-    return is_known * (term.key - UNKNOWN_PAIR) + UNKNOWN_PAIR  # a branch would be mispredicted
+cdef object bits_of(const uint64_t[::1] keys):
+    cdef uint64_t[::1] bits = np.zeros(keys.shape[0] * BITS_A_PAIR // 64 + 1, np.uint64)
+    cdef int64_t i, bit
+    for i in range(keys.shape[0]):
+        bit = place_of(keys[i], 64 * bits.shape[0])
+        bits[bit >> 6] |= 1ULL << (bit & 63)
+    return bits
+
+
+cdef inline int64_t whole_lines(int64_t size) noexcept nogil:
+    return (size + CACHE_LINE - 1) & -CACHE_LINE
 
 
 @cython.final
@@ -97,94 +120,199 @@ cdef class Bindings:
     """The terms that one thread has met."""
 
     def __cinit__(self, Binder binder not None):
-        self.binder, self.table = binder, KeyTable(CHUNK)
-        size = max(KEPT_BINDINGS, CHUNK * MOST_PARTS) * sizeof(Binding)
-        self.memory = np.empty(size + CACHE_LINE, np.uint8)
-        self.bindings = <Binding*><size_t>(-(-self.memory.ctypes.data // CACHE_LINE) * CACHE_LINE)
-        self.capacity = size // sizeof(Binding)
+        self.binder, self.table = binder, KeyTable(MOST_TERMS)
+        for source in binder.sources[:binder.size]:
+            parts = MOST_PARTS if source.speller else 1
+            self.largest += parts * (sizeof(Binding) + whole_lines(source.row_bytes))
+        # A row of bytes may be read a little past its end.
+        size = max(KEPT_BYTES, MOST_TERMS * self.largest) + GROUP
+        memory = np.empty(size + CACHE_LINE, np.uint8)
+        self.memory = memory[-memory.ctypes.data % CACHE_LINE:][:size]
 
-    cdef int64_t look_up(self, Bag bag, int64_t start, const Binding** found,
-                         float* tf) except -1 nogil:
-        """The bindings of up to CHUNK terms from `start` on, each with 1 + log(count).
+    def __dealloc__(self):
+        free(self.names)
 
-        Returns how many they are: at most MOST_PARTS for a term. They last until the next call.
-        """
-        cdef const Term* terms = bag.terms + start
-        cdef uint64_t[CHUNK] keys
-        cdef int64_t i, n = min(bag.size - start, CHUNK), size = n
-        cdef int32_t number
-        if self.size + n * MOST_PARTS > self.capacity:
+    cdef int64_t look_up(self, void** bags, int texts, int64_t start) except -1 nogil:
+        """Fill `mentions` with up to CHUNK terms of each bag, from `start` on. Returns how many."""
+        cdef const uint64_t* pair_bits = &self.binder.pair_bits[0]
+        cdef int64_t i, bit, size, n = 0, new = 0, bits = 64 * self.binder.pair_bits.shape[0]
+        cdef const Term* terms
+        cdef const Record* record
+        cdef Mention* mention
+        cdef Stretch* stretch
+        cdef uint64_t is_unknown
+        cdef int text
+        for text in range(texts):
+            stretch, terms = self.stretches + text, (<Bag>bags[text]).terms + start
+            size = min(max((<Bag>bags[text]).size - start, 0), CHUNK)
+            stretch.start, stretch.stop = n, n + size
+            stretch.first_pair = n + min(max((<Bag>bags[text]).first_pair - start, 0), size)
+            for i in range(size):
+                self.mentions[n + i] = Mention(
+                    terms[i].key, terms + i, bags[text], NULL, tf_of(terms[i].count)
+                )
+            for i in range(stretch.first_pair, stretch.stop):
+                prefetch(pair_bits + (place_of(self.mentions[i].key, bits) >> 6))
+            n += size
+        if self.used + n * self.largest + GROUP > self.memory.shape[0]:
             self.table.clear()
-            self.size = 0
+            self.used = 0
+        for text in range(texts):
+            for i in range(self.stretches[text].first_pair, self.stretches[text].stop):
+                mention = self.mentions + i
+                bit = place_of(mention.key, bits)
+                is_unknown = ~pair_bits[bit >> 6] >> (bit & 63) & 1
+                mention.key += is_unknown * (UNKNOWN_PAIR - mention.key)  # to avoid a branch
         for i in range(n):
-            keys[i] = binding_key(self.binder, terms + i)
-            prefetch(home_of(self.table, keys[i]))
+            prefetch(home_of(self.table, self.mentions[i].key))
         for i in range(n):
-            number = record_of(self.table, keys[i]).number
-            if number < 0:
-                number = self.size
-                self.size += bind(self.binder, bag, start + i, self.bindings + number)
-                self.table.put(keys[i]).number = number
-            found[i] = self.bindings + number
-            prefetch(found[i])
-            tf[i] = tf_of_count[terms[i].count] if terms[i].count < LOGS else 1 + logf(terms[i].count)
-        i = 0
-        while i < size:
-            if found[i].continues:
-                found[size], tf[size] = found[i] + 1, tf[i]
-                size += 1
-            i += 1
-        return size
+            mention = self.mentions + i
+            record = record_of(self.table, mention.key)
+            if record.number < 0:
+                self.new[new] = mention
+                new += 1
+            else:
+                mention.binding = <Binding*>&self.memory[<int64_t>record.number * CACHE_LINE]
+                fetch_lines(<uint8_t*>mention.binding, record.bits)
+        if new:
+            bind_new(self, new)
+        return n
 
 
-cdef int bind(Binder binder, Bag bag, int64_t index, Binding* out) except -1 nogil:
-    """Write the bindings of one term of the bag, and return how many they are."""
-    cdef Term term = bag.terms[index]
-    cdef int64_t length
-    cdef const uint8_t* name = bag.name(index, &length)
-    cdef int32_t known = index_of(binder.names, name, length)
+cdef inline float tf_of(int32_t count) noexcept nogil:
+    return tf_of_count[count] if count < LOGS else 1 + logf(count)
+
+
+cdef inline void fetch_lines(const uint8_t* start, int64_t lines) noexcept nogil:
+    """Two lines, or more if there are more. It takes no branch, which would cost more."""
+    cdef int64_t line, step = CACHE_LINE * (lines > 2)
+    prefetch(start)
+    for line in range(FETCHED_LINES - 1):
+        prefetch(start + CACHE_LINE + line * step)
+
+
+cdef int bind_new(Bindings self, int64_t n) except -1 nogil:
+    cdef const uint8_t* name
+    cdef const Source* source
+    cdef Record* record
+    cdef int64_t i, length, start
+    cdef int kernel
+    for i in range(n):
+        name = (<Bag>self.new[i].bag).name(self.new[i].term, &length)
+        reserve(&self.names, &self.names_capacity, self.name_starts[i] + length + 16, 1)
+        memcpy(self.names + self.name_starts[i], name, length)
+        self.name_starts[i + 1] = self.name_starts[i] + length + 1
+    for kernel in range(self.binder.size):
+        source = self.binder.sources + kernel
+        if source.speller:  # only to fetch what it will read
+            find_each((<Speller>source.speller).names, self.names, self.name_starts, n, self.known)
+    find_each(self.binder.names, self.names, self.name_starts, n, self.known)
+    for i in range(n):
+        prefetch(&self.binder.idf[max(self.known[i], 0)])
+        for kernel in range(self.binder.size):
+            source = self.binder.sources + kernel
+            start = max(self.new[i].term.entry if source.by_entry else self.known[i], 0)
+            prefetch(source.indptr + start if source.form == CELLS else source.row_of + start)
+    for i in range(n):
+        length = self.name_starts[i + 1] - self.name_starts[i] - 1
+        draft(
+            self.binder, self.new[i].term, self.known[i], self.names + self.name_starts[i], length,
+            self.drafts[i],
+        )
+    for i in range(n):
+        start = self.used
+        self.used += settle(self.binder, self.drafts[i], &self.memory[start])
+        self.new[i].binding = <Binding*>&self.memory[start]
+        record = self.table.put(self.new[i].key)
+        record.number, record.bits = start // CACHE_LINE, (self.used - start) // CACHE_LINE
+    return 0
+
+
+cdef void draft(Binder binder, const Term* term, int32_t known, const uint8_t* name,
+                int64_t length, Binding* drafts) noexcept nogil:
+    """A term's bindings, but with each row's number plus one, and weights that lack its scale."""
     cdef int kind = PAIR_KIND if term.entry == PAIR else STOP_KIND if term.is_stop else CONTENT_KIND
     cdef float idf = binder.idf[known if known >= 0 else binder.names.size]
-    cdef const Finder* finder
+    cdef float recognised = term.entry >= 0
+    cdef const Source* source
     cdef Reading reading
-    cdef float weight, recognised = term.entry >= 0
-    cdef int kernel, part, size = 1
+    cdef int kernel, part
     idf *= binder.stop_weight if term.is_stop else 1
-    clear(out)
+    memset(drafts, 0, sizeof(Binding))
     for kernel in range(binder.size):
-        finder = binder.finders + kernel
-        if not finder.reads & kind:
+        source = binder.sources + kernel
+        if not source.reads & kind:
             continue
-        if finder.speller:
-            reading = (<Speller>finder.speller).read(name, length)
+        if source.speller:
+            reading = (<Speller>source.speller).read(name, length)
             recognised = max(recognised, reading.weights[0] if reading.size else 0)
         else:
             reading.size, reading.weights[0] = 1, 1
-            reading.rows[0] = term.entry if finder.by_entry else known
+            reading.rows[0] = term.entry if source.by_entry else known
         for part in range(reading.size):
-            if part == size:
-                out[size - 1].continues = True
-                clear(out + size)
-                size += 1
-            weight = reading.weights[part] * (idf if finder.has_idf else 1)
-            out[part].cells[kernel] = cell_of(finder, reading.rows[part], weight)
-        if finder.is_sparse and out.cells[kernel].row >= 0:
-            recognised = 1
-    out.idf, out.word_idf = idf, 0 if kind == PAIR_KIND else idf
-    out.recognised_idf = out.word_idf * recognised
+            if part and not drafts[part - 1].next:
+                drafts[part - 1].next = True
+                memset(drafts + part, 0, sizeof(Binding))
+            drafts[part].rows[kernel] = fetched_row(source, reading.rows[part]) + 1
+            drafts[part].weights[kernel] = reading.weights[part] * (idf if source.has_idf else 1)
+    drafts.idf, drafts.recognised_idf = idf, idf * recognised
+
+
+cdef inline int32_t fetched_row(const Source* source, int32_t number) noexcept nogil:
+    """The row of a term's number, or -1."""
+    if not 0 <= number < source.numbers:
+        return -1
+    cdef int32_t row = max(source.row_of[number], -1) if source.row_of else number
+    if row >= 0 and source.form == CELLS:
+        prefetch(source.indices + source.indptr[row])
+        prefetch(<const float*>source.values + source.indptr[row])
+    elif row >= 0:
+        prefetch(source.scales + row)
+        fetch_lines(source.values + row * source.row_bytes, source.row_bytes // CACHE_LINE + 1)
+    return row
+
+
+cdef int64_t settle(Binder binder, const Binding* drafted, uint8_t* out) noexcept nogil:
+    """Write a term's bindings, each followed by its rows. Returns their size in bytes."""
+    cdef Binding* binding = <Binding*>out
+    cdef const Source* source
+    cdef int64_t size = sizeof(Binding), copied
+    cdef int32_t row
+    cdef float scale
+    cdef int kernel
+    binding[0] = drafted[0]
+    for kernel in range(binder.size):
+        source, row = binder.sources + kernel, binding.rows[kernel] - 1
+        scale = 0 if row < 0 else source.scales[row] if source.scales else 1
+        if scale and source.form == NIBBLES:  # a register that straddles two lines is slow to load
+            size = whole_lines(size)
+        copied = copy_row(source, row, out + size) if scale else 0
+        binding.rows[kernel] = size if copied else 0
+        if copied:
+            binding.weights[kernel] *= scale
+            size += (copied + 3) & -4
+            if source.form == BYTES:  # it has a weight of its own
+                binding.recognised_idf = binding.idf
+    size = whole_lines(size)
+    if binding.next:
+        binding.next = size
+        size += settle(binder, drafted + 1, out + size)
     return size
 
 
-cdef inline void clear(Binding* binding) noexcept nogil:
-    cdef int kernel
-    binding.idf = binding.word_idf = binding.recognised_idf = binding.continues = 0
-    for kernel in range(MOST_KERNELS):
-        binding.cells[kernel] = Cell(-1, 0)
-
-
-cdef inline Cell cell_of(const Finder* finder, int32_t number, float weight) noexcept nogil:
-    cdef int32_t row = -1
-    if 0 <= number < finder.numbers:
-        row = finder.row_of[number] if finder.row_of else number
-    cdef float scale = 0 if row < 0 else finder.scales[row] if finder.scales else 1
-    return Cell(row, weight * scale) if scale else Cell(-1, weight)
+cdef inline int64_t copy_row(const Source* source, int32_t row, uint8_t* out) noexcept nogil:
+    """Returns how many bytes the copy takes."""
+    if source.form != CELLS:
+        memcpy(out, source.values + row * source.row_bytes, source.row_bytes)
+        return source.row_bytes
+    cdef const float* values = <const float*>source.values
+    cdef CellPair* pairs = <CellPair*>out
+    cdef int64_t first = source.indptr[row], second, stop = source.indptr[row + 1]
+    while first < stop:
+        second = min(first + 1, stop - 1)
+        pairs[0] = CellPair(
+            source.indices[first], source.indices[second], values[first],
+            values[second] if second > first else 0, first + 2 >= stop,
+        )
+        first, pairs = first + 2, pairs + 1
+    return <uint8_t*>pairs - out

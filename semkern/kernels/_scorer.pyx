@@ -7,16 +7,15 @@ of its terms' weights. The dense part of a few texts at a time is multiplied by 
 cimport cython
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport sqrtf
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
 
 from ..lexicon._speller cimport MOST_PARTS
 from ..text._scan cimport Bag
 from ..text._split cimport Text, text_of
-from ._binding cimport CHUNK, MOST_KERNELS, Binder, Binding, Bindings, Cell
+from ._binding cimport CHUNK, MOST_KERNELS, Binder, Binding, Bindings, Mention, Stretch
 from ._sums cimport (
     BYTES,
-    CELLS,
     FLOATS,
     GROUP,
     LANES,
@@ -25,7 +24,6 @@ from ._sums cimport (
     TILE,
     RowSum,
     Scaling,
-    Table,
     TileProduct,
     add_rows,
     multiply_tile,
@@ -40,29 +38,42 @@ import numpy as np
 from ..core import _rows
 from ..core.sparse import SparseTable
 from ._sums import nibble_order
+from .term_rows import TermKind
 
 cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
-    MOST_BINDINGS = CHUNK * MOST_PARTS
+    MOST_ROWS = CHUNK * MOST_PARTS
     CACHE_LINE = 64
+    LONG_TEXT = 100_000  # characters. The buffers that a longer one needs are not kept
 
 
 cdef struct Part:  # of a text's row, for one kernel
-    Table table
-    int64_t start, width
+    int form
+    bint reads_words, reads_pairs
+    int64_t start, width, room
     float length  # the root of the kernel's weight in the blend
+
+
+cdef struct Totals:  # over a text's terms
+    float squares[MOST_KERNELS]  # of the tf-idf that each kernel reads
+    float words, recognised
+
+
+cdef struct Results:  # a row for each text, or NULL where they are not wanted
+    double* scores
+    double* probed
+    double* recognised
+    Py_ssize_t* best
 
 
 def is_readable(rows):
     """Whether the pass can read this kernel's table."""
     if sys.byteorder != "little":
         return False
-    if rows.table is None:
+    if rows.table is None or isinstance(rows.table, SparseTable):
         return True
-    if isinstance(rows.table, SparseTable):
-        return rows.table.data.dtype == np.float32
     if rows.table.dtype == np.uint8:
         return 2 * rows.table.shape[1] % NIBBLE_BLOCK == 0
     return rows.table.dtype == np.float32
@@ -79,98 +90,105 @@ cdef object aligned_zeros(tuple shape):
     return memory[skipped:len(memory) - CACHE_LINE + skipped].view(np.float32).reshape(shape)
 
 
-cdef const uint8_t* address_of(array, list held) except? NULL:
-    held.append(np.ascontiguousarray(array))
-    return <const uint8_t*><size_t>held[len(held) - 1].ctypes.data
-
-
-cdef Table table_of(table, list held) except *:
-    if isinstance(table, SparseTable):
-        return Table(
-            CELLS, table.columns, 0, address_of(table.data, held),
-            <const int32_t*>address_of(table.indptr.astype(np.int32, copy=False), held),
-            <const int32_t*>address_of(table.indices, held),
-        )
-    form = {"int8": BYTES, "uint8": NIBBLES, "float32": FLOATS}[table.dtype.name]
-    width = table.shape[1] * (2 if form == NIBBLES else 1)
-    return Table(form, width, table.shape[1] * table.itemsize, address_of(table, held), NULL, NULL)
-
-
 @cython.final
 cdef class Scorer:
-    """A `LinearModel` laid out for the pass, given each piece's `TermRows`. Threads can share it."""
+    """A `LinearModel` laid out for the pass, given each piece's `TermRows`. Threads share it."""
 
     cdef Binder binder
     cdef object counter
-    cdef list held, idle  # the arrays that `parts` point into; workspaces that are not in use
+    cdef list idle  # workspaces
     cdef Part parts[MOST_KERNELS]
     cdef int size
-    cdef int64_t columns, probes, depth, stride
+    cdef int64_t columns, probes, first_probe
+    cdef int64_t depth, stride  # the floats in a text's row: the dense features, and all
     cdef float[:, :, ::1] weights  # the scores' groups of columns, and then the probes'
-    cdef const double[::1] intercepts
+    cdef float[::1] intercepts
 
     def __cinit__(self, model, declared):
         blend, self.counter = model.space.blend, model.space.vocabulary.counter
-        self.held, self.idle, self.intercepts = [], [], model.intercepts
+        self.idle = []
         self.columns, self.probes = len(model.intercepts), model.probes.shape[1]
-        sparse = model.sparse  # which has room after it, for the last row to be read past its end
-        places, kernels = np.empty(len(model.dense), np.int64), []
-        cdef Part* part
-        # The dense kernels come last among the features, and first in a text's row.
-        for piece, rows in list(zip(blend.outline, declared, strict=True))[::-1][:MOST_KERNELS]:
-            table = rows.table
+        self.first_probe = rounded_up(self.columns, GROUP)
+        self.intercepts = intercepts = aligned_zeros((self.first_probe,))
+        intercepts[:self.columns] = model.intercepts
+        # The dense pieces come last among the features, and first in a text's row.
+        pieces, kernels = blend.outline[::-1], []
+        for piece, rows in zip(pieces, declared[::-1], strict=True):
             if piece.is_sparse:
-                table = sparse[piece.columns]
-                rows = replace(rows, scales=model.scales[piece.columns])
-            part = self.parts + self.size
-            part.table, part.start = table_of(table, self.held), self.stride
-            part.width = rounded_up(part.table.width, GROUP if piece.is_sparse else LANES)
-            part.length = blend.weights[piece.kernel] ** 0.5
-            self.size, self.stride = self.size + 1, self.stride + part.width
-            kernels.append((rows, len(table)))
-            if not piece.is_sparse:
-                own = np.arange(piece.width)
-                order = nibble_order(piece.width) if part.table.form == NIBBLES else own
-                places[piece.columns.start - len(sparse) + order] = part.start + own
-                self.depth = part.start + piece.width
+                own = piece.columns
+                rows = replace(rows, table=model.sparse[own], scales=model.scales[own])
+            kernels.append(rows)
         self.binder = Binder(model.space.vocabulary, kernels)
 
-        first_probe = rounded_up(self.columns, GROUP)
-        weights = np.zeros((self.depth, first_probe + rounded_up(self.probes, GROUP)), np.float32)
+        places = np.empty(len(model.dense), np.int64)  # of each dense feature, in a text's row
+        for piece, rows in zip(pieces, kernels):
+            form = self.binder.sources[self.size].form
+            width = self.columns if piece.is_sparse else piece.width
+            room = rounded_up(width, GROUP if piece.is_sparse else LANES)
+            length = blend.weights[piece.kernel] ** 0.5
+            self.parts[self.size] = Part(
+                form, rows.reads != TermKind.PAIR, TermKind.PAIR in rows.reads, self.stride, width,
+                room, length,
+            )
+            if not piece.is_sparse:
+                order = nibble_order(width) if form == NIBBLES else np.arange(width)
+                first = piece.columns.start - len(model.sparse)
+                places[first + order] = self.stride + np.arange(width)
+                self.depth = self.stride + width
+            self.size, self.stride = self.size + 1, self.stride + room
+
+        groups = (self.first_probe + rounded_up(self.probes, GROUP)) // GROUP
+        weights = np.zeros((max(self.depth, 1), groups * GROUP), np.float32)
         weights[places, :self.columns] = model.dense
-        weights[places, first_probe:first_probe + self.probes] = model.probes
-        groups = weights.shape[1] // GROUP
-        self.weights = grouped = aligned_zeros((groups, max(self.depth, 1), GROUP))
-        grouped[:, :self.depth] = weights.reshape(self.depth, groups, GROUP).transpose(1, 0, 2)
+        weights[places, self.first_probe:self.first_probe + self.probes] = model.probes
+        self.weights = grouped = aligned_zeros((groups, len(weights), GROUP))
+        grouped[:] = weights.reshape(len(weights), groups, GROUP).transpose(1, 0, 2)
 
     def fill(self, list texts, double[:, ::1] scores, double[:, ::1] probed=None,
              double[::1] recognised=None):
         """Write a row for each text. `probed` and `recognised` go together."""
-        cdef int64_t i, tile, n = len(texts)
-        cdef bint assesses = probed is not None
-        if scores.shape[0] != n or scores.shape[1] != self.columns or assesses and (
-            probed.shape[0] != n or probed.shape[1] != self.probes or len(recognised) != n
-        ):
+        cdef int64_t n = len(texts)
+        if scores.shape[0] != n or scores.shape[1] != self.columns:
+            raise ValueError("the scores do not fit the texts")
+        cdef Results results = Results(&scores[0, 0], NULL, NULL, NULL)
+        if probed is not None:
+            if probed.shape[0] != n or probed.shape[1] != self.probes or len(recognised) != n:
+                raise ValueError("the results do not fit the texts")
+            results.recognised = &recognised[0]
+            if self.probes:
+                results.probed = &probed[0, 0]
+        self.run(tuple(texts), results)
+
+    def fill_best(self, list texts, Py_ssize_t[::1] best):
+        """Write the column of each text's highest score. A lone score stands for two columns."""
+        if best.shape[0] != len(texts):
             raise ValueError("the results do not fit the texts")
-        cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
+        self.run(tuple(texts), Results(NULL, NULL, NULL, &best[0]))
+
+    cdef run(self, tuple texts, Results results):
+        """The tuple keeps the texts alive while the GIL is released."""
+        cdef int64_t i, first = 0, longest = 0, n = len(texts)
         cdef Workspace work = self.idle.pop() if self.idle else Workspace(self)
         cdef Text* batch = <Text*>PyMem_Malloc(n * sizeof(Text) + 1)
         if not batch:
             raise MemoryError()
         try:
             for i in range(n):
-                batch[i] = text_of(held[i])
+                batch[i] = text_of(texts[i])
+                longest = max(longest, batch[i].length)
             work.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
+            work.recognises = results.recognised != NULL
             with nogil:
-                for tile in range((n + TILE - 1) // TILE):
-                    i = tile * TILE
-                    score_tile(
-                        self, work, batch + i, min(n - i, TILE), &scores[i, 0],
-                        &probed[i, 0] if assesses and self.probes else NULL,
-                        &recognised[i] if assesses else NULL,
-                    )
+                while first < n:
+                    for i in range(first + TILE, min(first + 2 * TILE, n)):
+                        prefetch(<char*>batch[i].data + CACHE_LINE // 2)
+                    embed_tile(self, work, batch + first, min(n - first, TILE))
+                    score_tile(self, work, first, min(n - first, TILE), results)
+                    first += TILE
         finally:
             PyMem_Free(batch)
+        if longest > LONG_TEXT:
+            work.renew_bags(self.counter)
         self.idle.append(work)
 
 
@@ -178,123 +196,160 @@ cdef class Scorer:
 cdef class Workspace:
     """What one thread needs. It is kept between calls, for the terms that it has bound."""
 
-    cdef Bag bag
+    cdef list held
+    cdef void* bags[TILE]
     cdef Bindings bindings
     cdef int variant
+    cdef bint recognises
     cdef float[:, ::1] features, products  # a row for each text of a tile
-    cdef float squares[TILE][MOST_KERNELS]  # the sparse kernels' squared lengths
-    cdef const Binding* found[MOST_BINDINGS]
-    cdef float tf[MOST_BINDINGS]
-    cdef int32_t rows[MOST_KERNELS][MOST_BINDINGS]
-    cdef float weights[MOST_KERNELS][MOST_BINDINGS]
+    cdef Totals totals[TILE]
+    cdef const uint8_t* rows[MOST_ROWS + 1]
+    cdef float weights[MOST_ROWS + 1]
 
     def __cinit__(self, Scorer scorer):
-        counter = scorer.counter
-        self.bag = Bag(
-            counter.words.scanner, counter.stop_words, counter.parts, counter.pairs, counter.dropped
-        )
+        self.renew_bags(scorer.counter)
         self.bindings = Bindings(scorer.binder)
         self.features = aligned_zeros((TILE, scorer.stride + LANES))
         self.products = aligned_zeros((TILE, scorer.weights.shape[0] * GROUP))
 
+    cdef renew_bags(self, counter):
+        options = counter.stop_words, counter.parts, counter.pairs, counter.dropped
+        self.held = [Bag(counter.words.scanner, *options) for _ in range(TILE)]
+        for i, bag in enumerate(self.held):
+            self.bags[i] = <void*>bag
 
-cdef int score_tile(Scorer scorer, Workspace work, const Text* texts, int64_t n, double* scores,
-                    double* probed, double* recognised) except -1 nogil:
-    cdef int64_t i, column, first_probe = (scorer.columns + GROUP - 1) // GROUP * GROUP
-    cdef int kernel
-    cdef Part* part
-    cdef float factor
-    cdef float* products
+
+cdef int embed_tile(Scorer scorer, Workspace work, const Text* texts, int n) except -1 nogil:
+    """Fill each text's row and totals."""
+    cdef int64_t start = 0
+    cdef const Part* part
+    cdef Scaling scaling
+    cdef int i, kernel
     for i in range(n):
-        work.bag.fill(texts[i])
-        sum_rows(scorer, work, i, recognised + i if recognised else NULL)
-    multiply_tile(
-        TileProduct(
-            &work.features[0, 0], &scorer.weights[0, 0, 0], &work.products[0, 0], n, scorer.depth,
-            first_probe + scorer.probes if probed else scorer.columns, work.features.shape[1],
-            work.products.shape[1],
-        ),
-        work.variant,
-    )
+        (<Bag>work.bags[i]).split(texts[i])
     for i in range(n):
-        products = &work.products[i, 0]
-        for kernel in range(scorer.size):
-            part = scorer.parts + kernel
-            if part.table.form == BYTES and work.squares[i][kernel] > 0:
-                factor = part.length / sqrtf(work.squares[i][kernel])
-                for column in range(scorer.columns):
-                    products[column] += factor * work.features[i, part.start + column]
-        for column in range(scorer.columns):
-            scores[i * scorer.columns + column] = products[column] + scorer.intercepts[column]
-        for column in range(scorer.probes if probed else 0):
-            probed[i * scorer.probes + column] = products[first_probe + column]
-    return 0
-
-
-cdef int sum_rows(Scorer scorer, Workspace work, int64_t text, double* recognised) except -1 nogil:
-    """Fill one text's row from the bag, and bring each dense kernel's features to their length."""
-    cdef float* features = &work.features[text, 0]
-    cdef int64_t[MOST_KERNELS] sizes
-    cdef double known = 0, whole = 0
-    cdef int64_t i, n, chunk
-    cdef int kernel
-    cdef Part* part
-    memset(features, 0, scorer.stride * sizeof(float))
-    memset(work.squares[text], 0, MOST_KERNELS * sizeof(float))
-    for chunk in range((work.bag.size + CHUNK - 1) // CHUNK):
-        n = work.bindings.look_up(work.bag, chunk * CHUNK, work.found, work.tf)
-        for kernel in range(scorer.size):
-            sizes[kernel] = gather(work, &scorer.parts[kernel].table, kernel, n)
-            if scorer.parts[kernel].table.form == BYTES:
-                work.squares[text][kernel] += squared_length(work, kernel, n)
-        for kernel in range(scorer.size):
-            part = scorer.parts + kernel
-            add_rows(
-                RowSum(
-                    &part.table, &work.rows[kernel][0], &work.weights[kernel][0], sizes[kernel],
-                    features + part.start,
-                ),
-                work.variant,
-            )
-        for i in range(n if recognised else 0):
-            whole += work.tf[i] * work.found[i].word_idf
-            known += work.tf[i] * work.found[i].recognised_idf
+        (<Bag>work.bags[i]).look_up()
+    for i in range(n):
+        (<Bag>work.bags[i]).count()
+    memset(&work.features[0, 0], 0, n * work.features.shape[1] * sizeof(float))
+    memset(work.totals, 0, n * sizeof(Totals))
+    while work.bindings.look_up(work.bags, n, start):
+        for i in range(n):
+            add_terms(scorer, work, i)
+        start += CHUNK
     for kernel in range(scorer.size):
         part = scorer.parts + kernel
-        if part.table.form != BYTES:
-            scale_vector(Scaling(features + part.start, part.width, part.length), work.variant)
-    if recognised:
-        recognised[0] = known / whole if whole > 0 else 0
+        for i in range(n if part.form != BYTES else 0):
+            scaling = Scaling(&work.features[i, part.start], part.room, part.length)
+            scale_vector(&scaling, work.variant)
     return 0
 
 
-cdef inline int64_t gather(Workspace work, const Table* table, int kernel, int64_t n) noexcept nogil:
-    """List the rows that the terms have in one kernel, and start to fetch them."""
-    cdef int32_t* rows = work.rows[kernel]
-    cdef float* weights = work.weights[kernel]
-    cdef const uint8_t* row
+cdef void add_terms(Scorer scorer, Workspace work, int text) noexcept nogil:
+    """Add the rows of a text's mentions to its own row, one kernel at a time."""
+    cdef Stretch stretch = work.bindings.stretches[text]
+    cdef const Mention* mentions = work.bindings.mentions
+    cdef const Part* part
+    cdef RowSum job
+    cdef int64_t start, stop
+    cdef int kernel
+    for kernel in range(scorer.size):
+        part = scorer.parts + kernel
+        start = stretch.start if part.reads_words else stretch.first_pair
+        stop = stretch.stop if part.reads_pairs else stretch.first_pair
+        if start == stop:
+            continue
+        job = RowSum(
+            part.form, part.width, gather(work, mentions + start, stop - start, kernel),
+            &work.rows[0], &work.weights[0], &work.features[text, part.start],
+        )
+        add_rows(&job, work.variant)
+        if part.form == BYTES:
+            work.totals[text].squares[kernel] += squared(mentions + start, stop - start, kernel)
+    for start in range(stretch.start, stretch.first_pair if work.recognises else 0):
+        work.totals[text].words += mentions[start].tf * mentions[start].binding.idf
+        work.totals[text].recognised += mentions[start].tf * mentions[start].binding.recognised_idf
+
+
+cdef inline int64_t gather(Workspace work, const Mention* mentions, int64_t n,
+                           int kernel) noexcept nogil:
+    """List the rows that the mentions have in a kernel, with their weights. Returns how many."""
+    cdef const Binding* binding
     cdef int64_t i, size = 0
-    cdef Cell cell
     for i in range(n):
-        cell = work.found[i].cells[kernel]
-        rows[size], weights[size] = cell.row, cell.weight * work.tf[i]
-        size += cell.row >= 0
-    for i in range(size):
-        if table.form == CELLS:
-            prefetch(table.indptr + rows[i])
-        else:
-            row = table.values + rows[i] * table.row_bytes
-            prefetch(row)
-            prefetch(row + table.row_bytes // 2)
-            prefetch(row + table.row_bytes - 1)
+        binding = mentions[i].binding
+        while True:
+            work.rows[size] = <const uint8_t*>binding + binding.rows[kernel]
+            work.weights[size] = mentions[i].tf * binding.weights[kernel]
+            size += binding.rows[kernel] != 0
+            if not binding.next:
+                break
+            binding = <const Binding*>(<const uint8_t*>binding + binding.next)
     return size
 
 
-cdef inline float squared_length(Workspace work, int kernel, int64_t n) noexcept nogil:
-    """Of a sparse kernel's features. New terms count too, though they have no row."""
-    cdef float x, total = 0
+cdef inline float squared(const Mention* mentions, int64_t n, int kernel) noexcept nogil:
+    """The squared length of a sparse kernel's features. A term with no row counts too."""
+    cdef float weight, total = 0
     cdef int64_t i
     for i in range(n):
-        x = work.tf[i] * work.found[i].idf * (work.found[i].cells[kernel].weight != 0)
-        total += x * x
+        weight = mentions[i].tf * mentions[i].binding.idf
+        total += weight * weight if mentions[i].binding.weights[kernel] else 0
     return total
+
+
+cdef void score_tile(Scorer scorer, Workspace work, int64_t first, int n,
+                     Results results) noexcept nogil:
+    """Write the results of the texts from `first` on, whose rows are filled."""
+    cdef int64_t column, text, columns = scorer.columns
+    cdef TileProduct product = TileProduct(
+        &work.features[0, 0], &scorer.weights[0, 0, 0], &work.products[0, 0], n, scorer.depth,
+        scorer.first_probe + scorer.probes if results.probed else columns,
+        work.features.shape[1], work.products.shape[1],
+    )
+    cdef const float* products
+    cdef const Totals* totals
+    cdef int i
+    multiply_tile(&product, work.variant)
+    for i in range(n):
+        add_sparse_parts(scorer, work, i)
+        text, products, totals = first + i, &work.products[i, 0], work.totals + i
+        if results.best:
+            results.best[text] = best_column(products, columns)
+        for column in range(columns if results.scores else 0):
+            results.scores[text * columns + column] = products[column]
+        for column in range(scorer.probes if results.probed else 0):
+            results.probed[text * scorer.probes + column] = products[scorer.first_probe + column]
+        if results.recognised:
+            results.recognised[text] = totals.recognised / totals.words if totals.words > 0 else 0
+
+
+cdef void add_sparse_parts(Scorer scorer, Workspace work, int text) noexcept nogil:
+    """Add to a text's products the intercepts, and each sparse kernel's sum at its length."""
+    cdef const uint8_t* sums[MOST_KERNELS + 1]
+    cdef float[MOST_KERNELS + 1] factors
+    cdef const float* squares = work.totals[text].squares
+    cdef int kernel, n = 1
+    sums[0], factors[0] = <uint8_t*>&scorer.intercepts[0], 1
+    for kernel in range(scorer.size):
+        if scorer.parts[kernel].form == BYTES and squares[kernel] > 0:
+            sums[n] = <uint8_t*>&work.features[text, scorer.parts[kernel].start]
+            factors[n] = scorer.parts[kernel].length / sqrtf(squares[kernel])
+            n += 1
+    cdef RowSum job = RowSum(
+        FLOATS, scorer.first_probe, n, &sums[0], &factors[0], &work.products[text, 0]
+    )
+    add_rows(&job, work.variant)
+
+
+cdef inline int64_t best_column(const float* scores, int64_t columns) noexcept nogil:
+    if columns == 1:
+        return scores[0] > 0
+    cdef float highest = scores[0], other = scores[columns - 1]  # two, so that their steps overlap
+    cdef int64_t column
+    for column in range(columns // 2):
+        highest, other = max(highest, scores[2 * column]), max(other, scores[2 * column + 1])
+    highest, column = max(highest, other), 0
+    while scores[column] < highest:
+        column += 1
+    return column

@@ -1,11 +1,11 @@
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
 cpdef enum:
-    # How a table holds its rows.
+    # How a row is held.
     BYTES = 0  # int8. A row may be read up to GROUP bytes past its end
     NIBBLES = 1  # as in Rows.multiply, in whole blocks
     FLOATS = 2
-    CELLS = 3  # CSR
+    CELLS = 3  # one CellPair after another
 
     LANES = 16  # floats in the widest vector register
     GROUP = 32  # columns of weights that are worked on together
@@ -13,19 +13,17 @@ cpdef enum:
     TILE = 6  # texts that share a pass over the weights: with two vectors each, AVX2 has room
 
 
-cdef struct Table:
+cdef struct CellPair:  # most sparse rows have one or two cells, and so take no branch
+    int32_t first_column, second_column
+    float first, second
+    bint is_last
+
+
+cdef struct RowSum:  # out += the rows, each times its weight
     int form
-    int64_t width, row_bytes
-    const uint8_t* values
-    const int32_t* indptr
-    const int32_t* indices
-
-
-cdef struct RowSum:  # out += the table's rows, each times its weight
-    const Table* table
-    const int32_t* rows
+    int64_t width, n
+    const uint8_t** rows
     const float* weights
-    int64_t n
     float* out
 
 
@@ -42,6 +40,6 @@ cdef struct Scaling:  # the vector gets this length, unless it is all zeros
     float length
 
 
-cdef void add_rows(RowSum job, int variant) noexcept nogil
-cdef void multiply_tile(TileProduct job, int variant) noexcept nogil
-cdef void scale_vector(Scaling job, int variant) noexcept nogil
+cdef void add_rows(const RowSum* job, int variant) noexcept nogil
+cdef void multiply_tile(const TileProduct* job, int variant) noexcept nogil
+cdef void scale_vector(const Scaling* job, int variant) noexcept nogil

@@ -38,25 +38,25 @@ def nibble_order(int64_t width):
     return half * (width // 2) + block * (NIBBLE_BLOCK // 2) + 4 * lane + byte
 
 
-cdef void add_rows(RowSum job, int variant) noexcept nogil:
-    add_rows_variants[variant](&job)
+cdef void add_rows(const RowSum* job, int variant) noexcept nogil:
+    add_rows_variants[variant](<void*>job)
 
 
-cdef void multiply_tile(TileProduct job, int variant) noexcept nogil:
-    multiply_tile_variants[variant](&job)
+cdef void multiply_tile(const TileProduct* job, int variant) noexcept nogil:
+    multiply_tile_variants[variant](<void*>job)
 
 
-cdef void scale_vector(Scaling job, int variant) noexcept nogil:
-    scale_vector_variants[variant](&job)
+cdef void scale_vector(const Scaling* job, int variant) noexcept nogil:
+    scale_vector_variants[variant](<void*>job)
 
 
 cdef inline void add_rows_loop "semkern_add_rows"(void* pointer, int lanes) noexcept nogil:
     cdef RowSum job = (<RowSum*>pointer)[0]
-    if job.table.form == FLOATS:
+    if job.form == FLOATS:
         add_floats(job)
-    elif job.table.form == CELLS:
+    elif job.form == CELLS:
         add_cells(job)
-    elif job.table.form == BYTES:
+    elif job.form == BYTES:
         if lanes >= 8:  # a wider register would only read more of the next row
             add_bytes[floats8](job, NULL)
         else:
@@ -69,8 +69,12 @@ cdef inline void add_rows_loop "semkern_add_rows"(void* pointer, int lanes) noex
         add_nibbles[floats4](job, NULL)
 
 
-cdef inline const uint8_t* row_at(RowSum job, int64_t i) noexcept nogil:
-    return job.table.values + job.rows[i] * job.table.row_bytes
+cdef inline void clear(Register* registers, int n) noexcept nogil:
+    cdef Register zero
+    cdef int i
+    memset(&zero, 0, sizeof(zero))  # of the whole array, it would keep that out of the registers
+    for i in range(n):
+        registers[i] = zero
 
 
 cdef inline void add_bytes(RowSum job, Register* _) noexcept nogil:
@@ -79,10 +83,10 @@ cdef inline void add_bytes(RowSum job, Register* _) noexcept nogil:
     cdef float[GROUP] spilled
     cdef int64_t i, start = 0
     cdef int k, lane, lanes = sizeof(Register) // 4
-    while start < job.table.width:
-        memset(sums, 0, sizeof(sums))
+    while start < job.width:
+        clear[Register](sums, 4)
         for i in range(job.n):
-            bits = (<const Register*>(row_at(job, i) + start))[0]
+            bits = (<const Register*>(job.rows[i] + start))[0]
             for k in range(4):
                 sums[k] += job.weights[i] * field(bits, 24 - 8 * k, 24, -1)
         for k in range(4):
@@ -101,11 +105,11 @@ cdef inline void add_nibbles(RowSum job, Register* _) noexcept nogil:
     cdef float* out
     cdef int64_t i, start = 0
     cdef int k
-    while start < job.table.row_bytes:
-        memset(sums, 0, sizeof(sums))
+    while start < job.width // 2:
+        clear[Register](sums, 8)
         total = 0
         for i in range(job.n):
-            bits, weight = (<const Register*>(row_at(job, i) + start))[0], job.weights[i]
+            bits, weight = (<const Register*>(job.rows[i] + start))[0], job.weights[i]
             total += weight
             for k in range(7):
                 sums[k] += weight * field(bits, 0, 0, 15 << 4 * k)
@@ -123,19 +127,23 @@ cdef inline void add_floats(RowSum job) noexcept nogil:
     cdef float weight
     cdef int64_t i, k
     for i in range(job.n):
-        row, weight = <const float*>row_at(job, i), job.weights[i]
-        for k in range(job.table.width):
+        row, weight = <const float*>job.rows[i], job.weights[i]
+        for k in range(job.width):
             job.out[k] += weight * row[k]
 
 
 cdef inline void add_cells(RowSum job) noexcept nogil:
-    cdef const Table* table = job.table
+    cdef const CellPair* pair
     cdef float weight
-    cdef int64_t i, cell
+    cdef int64_t i
     for i in range(job.n):
-        weight = job.weights[i]
-        for cell in range(table.indptr[job.rows[i]], table.indptr[job.rows[i] + 1]):
-            job.out[table.indices[cell]] += weight * (<const float*>table.values)[cell]
+        pair, weight = <const CellPair*>job.rows[i], job.weights[i]
+        while True:
+            job.out[pair.first_column] += weight * pair.first
+            job.out[pair.second_column] += weight * pair.second
+            if pair.is_last:
+                break
+            pair += 1
 
 
 cdef inline void multiply_loop "semkern_multiply_tile"(void* pointer, int lanes) noexcept nogil:
@@ -169,8 +177,7 @@ cdef inline void multiply_columns(TileProduct job, int64_t start, int texts, int
     cdef float feature
     cdef int64_t k
     cdef int text, i
-    for i in range(texts * registers):
-        memset(&sums[i], 0, sizeof(Register))
+    clear[Register](sums, texts * registers)
     for k in range(job.depth):
         for text in range(texts):
             feature = job.features[text * job.features_stride + k]
@@ -194,13 +201,15 @@ cdef inline void scale(Scaling job, Register* _) noexcept nogil:
     cdef Register* vector = <Register*>job.vector
     cdef Register squares
     cdef float[LANES] spilled
-    cdef float total = 0
     cdef int64_t k, lanes = sizeof(Register) // 4
-    memset(&squares, 0, sizeof(squares))
+    clear[Register](&squares, 1)
     for k in range(job.width // lanes):
         squares += vector[k] * vector[k]
     (<Register*>spilled)[0] = squares
-    for k in range(lanes):
+    for k in range(4, lanes):
+        spilled[k % 4] += spilled[k]
+    cdef float total = 0
+    for k in range(min(lanes, 4)):
         total += spilled[k]
     cdef float factor = job.length / sqrtf(total) if total > 0 else 0
     for k in range(job.width // lanes):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +19,6 @@ from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 from ._binding import MOST_KERNELS
 from ._scorer import Scorer, is_readable
-from ._sums import GROUP
 from .space import FeatureSpace
 from .terms import TermKernel
 
@@ -50,11 +51,6 @@ class LinearModel:
     dense: np.ndarray
     intercepts: np.ndarray
     probes: np.ndarray
-
-    def __post_init__(self) -> None:
-        # The compiled pass reads whole groups of columns, and so a little past the last row.
-        with_room = np.append(self.sparse, np.zeros(GROUP, self.sparse.dtype))
-        object.__setattr__(self, "sparse", with_room[:-GROUP].reshape(self.sparse.shape))
 
     @classmethod
     def compact(
@@ -115,8 +111,17 @@ class LinearModel:
         if self.scorer is None:
             return self.assess(texts, n_jobs).scores
         scores = np.empty((len(texts), len(self.intercepts)))
-        fill(self.scorer, texts, n_jobs, scores)
+        fill(self.scorer.fill, texts, n_jobs, scores)
         return scores
+
+    def best(self, texts: list[str], n_jobs: int | None = 1) -> np.ndarray:
+        """The column of each text's highest score. With one column: 1 if it is above 0, else 0."""
+        if self.scorer is None:
+            scores = self.scores(texts, n_jobs)
+            return (np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores).argmax(axis=1)
+        best = np.empty(len(texts), np.intp)
+        fill(self.scorer.fill_best, texts, n_jobs, best)
+        return best
 
     def assess(self, texts: list[str], n_jobs: int | None = 1) -> Assessment:
         """The scores, and what tells how far to trust them."""
@@ -125,7 +130,7 @@ class LinearModel:
             return Assessment(*map(np.concatenate, zip(*blocks, strict=True)))
         n, columns, probes = len(texts), len(self.intercepts), self.probes.shape[1]
         results = Assessment(np.empty((n, columns)), np.empty((n, probes)), np.empty(n))
-        fill(self.scorer, texts, n_jobs, *results)
+        fill(self.scorer.fill, texts, n_jobs, *results)
         return results
 
     @cached_property
@@ -172,15 +177,15 @@ class LinearModel:
         return part / np.where(whole > 0, whole, 1)
 
 
-def fill(scorer: Scorer, texts: list[str], n_jobs: int | None, *results: np.ndarray) -> None:
+def fill(run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: np.ndarray) -> None:
     """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
-    if len(texts) < 2:
-        return scorer.fill(texts, *results)
+    if len(texts) == 1:
+        return run(texts, *results)
     work = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_CHARACTERS)
     starts = np.flatnonzero(np.diff(work // BLOCK_CHARACTERS, prepend=-1)).tolist()
     fill_blocks(
-        lambda block: scorer.fill(texts[block], *(result[block] for result in results)),
-        map(slice, starts, [*starts[1:], None]),
+        lambda block: run(texts[block], *(result[block] for result in results)),
+        starmap(slice, pairwise([*starts, None])),
         n_jobs,
     )
 

@@ -39,13 +39,19 @@ cdef class Bag:
     cdef KeyTable dropped
     cdef bint stop_words, parts
     cdef int64_t pairs
-    cdef Term* terms  # in order of first appearance
+    cdef Term* terms  # in order of first appearance, but pairs last
+    cdef int64_t size, first_pair
+    cdef int32_t* sequence  # the terms that the text starts with, for its pairs
     cdef int32_t* places  # a hash table of the terms: each one's index plus one
     cdef uint8_t* pair_name
-    cdef int64_t size, room, terms_capacity, places_capacity, pair_name_capacity
+    cdef int64_t terms_capacity, places_capacity, sequence_capacity, pair_name_capacity
 
     cdef int fill(self, Text text) except -1 nogil
-    cdef const uint8_t* name(self, int64_t index, int64_t* length) except NULL nogil
+    # The three steps of `fill`. Each fetches for the next, so it pays to take turns among bags.
+    cdef int split(self, Text text) except -1 nogil
+    cdef void look_up(self) noexcept nogil
+    cdef int count(self) except -1 nogil
+    cdef const uint8_t* name(self, const Term* term, int64_t* length) except NULL nogil
 
 
 cdef KeyTable table_of_terms(Scanner scanner, Strings names)

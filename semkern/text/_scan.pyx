@@ -20,11 +20,17 @@ cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
-    AHEAD = 16  # words
+    AHEAD = 32  # words
     FLAG_BITS = 2  # of a record's bits. The others stand for the words that can follow
     PLACES_A_TERM = 16  # in a bag's hash table: a collision costs a mispredicted branch
     FIRST_ROOM = 1024  # the most terms that a bag makes room for before it has them
     START = 1  # the key of the start of a text, as the first of a pair
+
+
+cdef struct Pile:  # a bag's terms while they are counted: a copy that can stay in registers
+    Term* terms
+    int32_t* places
+    int64_t size, room
 
 
 def fold_words(texts, fold):
@@ -78,7 +84,7 @@ cdef class Scanner:
     def count(self, texts, bint stop_words, bint parts, int64_t pairs, Strings dropped=None):
         """Count terms: (indptr, columns, counts, each column's name, each column's entry or -1).
 
-        A row lists its terms as they first appear. The options are those of `Bag`.
+        A row lists its terms as they first appear, pairs last. The options are those of `Bag`.
         """
         cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
         cdef int64_t i, n = len(held)
@@ -108,6 +114,7 @@ cdef class Scanner:
         cdef Splitter text = Splitter(self.fold)
         cdef int64_t size, start, stop, at = 0, n = 0
         text.read(text_of(string))
+        look_up_words(self.table, text.words, text.size)
         spans = np.empty((text.size, 3), np.int64)
         cdef int64_t[:, ::1] out = spans
         while at < text.size:
@@ -140,16 +147,31 @@ cdef void phrase_keys(const uint8_t* phrase, int64_t length, uint64_t* keys) noe
         phrase = space + 1
 
 
+cdef void look_up_words(KeyTable table, Word* words, int64_t n) noexcept nogil:
+    """Give each word its record, and fetch that of the phrase which it may start."""
+    cdef const Record* record
+    cdef const Record* phrase
+    cdef int64_t i
+    for i in range(n):
+        prefetch(home_of(table, words[min(i + AHEAD, n)].key))
+        record = words[i].record = record_of(table, words[i].key)
+        phrase = home_of(table, chained(record.key, words[i + 1].key))
+        prefetch(record + (phrase - record) * may_go_on(record, words + i + 1))
+
+
+cdef inline bint may_go_on(const Record* record, const Word* word) noexcept nogil:
+    """Whether a longer entry may be made of this one and the word."""
+    return record.bits & follower_bit(word.key) & -word.is_joined != 0
+
+
 cdef inline const Record* longest_match(Scanner scanner, const Word* words,
                                         int64_t* size) noexcept nogil:
     """The record of the longest term that starts at words[0]. Sets how many words it has."""
-    cdef const Record* record = record_of(scanner.table, words[0].key)
+    cdef const Record* record = words[0].record
     cdef const Record* longest = record
     cdef int64_t n = 1
     size[0] = 1
-    while record.bits & follower_bit(words[n].key) & -words[n].is_joined:
-        if not record.bits & CONTINUES:
-            break
+    while may_go_on(record, words + n) and record.bits & CONTINUES:
         record = record_of(scanner.table, chained(record.key, words[n].key))
         n += 1
         if record.number >= 0:
@@ -202,42 +224,58 @@ cdef class Bag:
     def __dealloc__(self):
         free(self.terms)
         free(self.places)
+        free(self.sequence)
         free(self.pair_name)
 
     cdef int fill(self, Text text) except -1 nogil:
+        self.split(text)
+        self.look_up()
+        return self.count()
+
+    cdef int split(self, Text text) except -1 nogil:
+        cdef int64_t i
         self.splitter.read(text)
+        for i in range(min(AHEAD, self.splitter.size)):
+            prefetch(home_of(self.scanner.table, self.splitter.words[i].key))
+        return 0
+
+    cdef void look_up(self) noexcept nogil:
+        look_up_words(self.scanner.table, self.splitter.words, self.splitter.size)
+
+    cdef int count(self) except -1 nogil:
         if self.dropped is not None:
             cut_dropped(self)
         cdef const Word* words = self.splitter.words
         cdef const Record* record
-        cdef int64_t i, size, at = 0, n = self.splitter.size, pairs = self.pairs
-        cdef int32_t term, previous = -1
-        cdef uint64_t key, previous_key = START
-        for i in range(min(AHEAD, n)):
-            prefetch(home_of(self.scanner.table, words[i].key))
-        self.size = 0
-        make_room(self, min(n + min(n, pairs) + 4, FIRST_ROOM))
+        cdef uint32_t skipped = 0 if self.stop_words else STOP
+        cdef int64_t i, size, at = 0, n = self.splitter.size, paired = 0, pairs = min(n, self.pairs)
+        reserve(&self.sequence, &self.sequence_capacity, pairs + 1, sizeof(int32_t))
+        cdef int32_t* sequence = self.sequence
+        cdef int64_t room = min(n + pairs + 4, FIRST_ROOM)
+        make_room(self, 0, room)
+        cdef Pile pile = Pile(self.terms, self.places, 0, room)
         while at < n:
-            prefetch(home_of(self.scanner.table, words[min(at + AHEAD, n)].key))
             record = longest_match(self.scanner, words + at, &size)
-            if self.stop_words or not record.bits & STOP:
-                key = term_key(record.number, words[at].key)
-                term = add(self, Term(key, record.number, 0, record.bits & STOP, at, 0))
-                if pairs:
-                    add(self, Term(chained(previous_key, key), PAIR, 0, False, previous, term))
-                    previous, previous_key, pairs = term, key, pairs - 1
+            if not record.bits & skipped:
+                sequence[paired] = add(self, &pile, term_of(record, words, at))
+                paired += paired < pairs
             if size > 1 and self.parts:
                 for i in range(at, at + size):
-                    record = record_of(self.scanner.table, words[i].key)
-                    if self.stop_words or not record.bits & STOP:
-                        key = term_key(record.number, words[i].key)
-                        add(self, Term(key, record.number, 0, record.bits & STOP, i, 0))
+                    if not words[i].record.bits & skipped:
+                        add(self, &pile, term_of(words[i].record, words, i))
             at += size
+        self.first_pair = pile.size
+        cdef int32_t term, previous = -1
+        cdef uint64_t key, previous_key = START
+        for i in range(paired):
+            term, key = sequence[i], pile.terms[sequence[i]].key
+            add(self, &pile, Term(chained(previous_key, key), PAIR, 0, False, previous, term))
+            previous, previous_key = term, key
+        self.size = pile.size
         return 0
 
-    cdef const uint8_t* name(self, int64_t index, int64_t* length) except NULL nogil:
+    cdef const uint8_t* name(self, const Term* term, int64_t* length) except NULL nogil:
         """A term's name, good until the next call. A pair's is "first + second" or "^ + second"."""
-        cdef Term term = self.terms[index]
         if term.entry >= 0:
             length[0] = length_at(self.scanner.entries, term.entry)
             return string_at(self.scanner.entries, term.entry)
@@ -247,8 +285,8 @@ cdef class Bag:
         cdef int64_t left = 1, right
         cdef const uint8_t* first = b"^"
         if term.first >= 0:
-            first = self.name(term.first, &left)
-        cdef const uint8_t* second = self.name(term.second, &right)
+            first = self.name(self.terms + term.first, &left)
+        cdef const uint8_t* second = self.name(self.terms + term.second, &right)
         length[0] = left + 3 + right
         reserve(&self.pair_name, &self.pair_name_capacity, length[0] + 16, 1)
         memcpy(self.pair_name, first, left)
@@ -265,7 +303,7 @@ cdef void cut_dropped(Bag bag) noexcept nogil:
     while at < bag.splitter.size:
         entry = longest_match(bag.scanner, words + at, &size).number
         if not record_of(bag.dropped, term_key(entry, words[at].key)).key:
-            entry, size = record_of(bag.scanner.table, words[at].key).number, 1
+            entry, size = words[at].record.number, 1
         if record_of(bag.dropped, term_key(entry, words[at].key)).key:
             words[at + size].is_joined &= words[at].is_joined
         else:
@@ -275,41 +313,46 @@ cdef void cut_dropped(Bag bag) noexcept nogil:
     words[kept], bag.splitter.size = words[at], kept
 
 
-cdef int make_room(Bag bag, int64_t room) except -1 nogil:
+cdef inline Term term_of(const Record* record, const Word* words, int64_t at) noexcept nogil:
+    return Term(term_key(record.number, words[at].key), record.number, 0, record.bits & STOP, at, 0)
+
+
+cdef int make_room(Bag bag, int64_t size, int64_t room) except -1 nogil:
+    """Make room for so many terms, and keep the first `size`."""
     cdef int32_t i
     reserve(&bag.terms, &bag.terms_capacity, room, sizeof(Term))
     reserve(&bag.places, &bag.places_capacity, PLACES_A_TERM * room, sizeof(int32_t))
     memset(bag.places, 0, PLACES_A_TERM * room * sizeof(int32_t))
-    bag.room = room
-    for i in range(bag.size):
-        first_with_key(bag, i)
+    cdef Pile pile = Pile(bag.terms, bag.places, size, room)
+    for i in range(size):
+        first_with_key(&pile, pile.terms[i].key, i)
     return 0
 
 
-cdef inline int32_t first_with_key(Bag bag, uint32_t last) noexcept nogil:
+cdef inline int32_t first_with_key(Pile* pile, uint64_t key, uint32_t last) noexcept nogil:
     """The first term with the key of term `last`, which gets a place if it is the first itself.
 
     Whether it is cannot be predicted, so there is no branch on it: a free place counts as its own.
     """
-    cdef uint64_t key = bag.terms[last].key
-    cdef int64_t places = PLACES_A_TERM * bag.room, at = place_of(key, places)
+    cdef int64_t places = PLACES_A_TERM * pile.room, at = place_of(key, places)
     cdef uint32_t index
     while True:
-        index = min(<uint32_t>(bag.places[at] - 1), last)
-        if bag.terms[index].key == key:
-            bag.places[at] = index + 1
+        index = min(<uint32_t>(pile.places[at] - 1), last)
+        if pile.terms[index].key == key:
+            pile.places[at] = index + 1
             return index
         at = at + 1 if at + 1 < places else 0
 
 
-cdef inline int32_t add(Bag bag, Term term) except -1 nogil:
+cdef inline int32_t add(Bag bag, Pile* pile, Term term) except -1 nogil:
     """Count a term, and return its index."""
-    if bag.size == bag.room:
-        make_room(bag, 2 * bag.room)
-    bag.terms[bag.size] = term
-    cdef int32_t index = first_with_key(bag, bag.size)
-    bag.terms[index].count += 1
-    bag.size += index == bag.size
+    if pile.size == pile.room:
+        make_room(bag, pile.size, 2 * pile.room)
+        pile[0] = Pile(bag.terms, bag.places, pile.size, 2 * pile.room)
+    pile.terms[pile.size] = term
+    cdef int32_t index = first_with_key(pile, term.key, pile.size)
+    pile.terms[index].count += 1
+    pile.size += index == pile.size
     return index
 
 
@@ -349,7 +392,7 @@ cdef class Tally:
 
     cdef int32_t new_column(self, Bag bag, int64_t term) except -1 nogil:
         cdef int64_t length
-        cdef const uint8_t* name = bag.name(term, &length)
+        cdef const uint8_t* name = bag.name(bag.terms + term, &length)
         cdef int32_t column = self.names.put(name, length)
         reserve(&self.entries, &self.entries_capacity, column + 1, sizeof(int32_t))
         self.entries[column] = bag.terms[term].entry

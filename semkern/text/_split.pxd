@@ -1,6 +1,8 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
+from ..core._keys cimport Record
+
 cpdef enum:
     # Codes in the fold table. A value from 32 up is the replacement, as up to four bytes of UTF-8.
     KEEP = 0
@@ -29,6 +31,7 @@ cdef struct Text:  # a str, as Python stores it
 
 cdef struct Word:
     uint64_t key
+    const Record* record  # for the scanner to fill in
     const uint8_t* spelling
     int32_t length
     int32_t start, stop  # in the text's UTF-8. The same, if it is no word of the running text
@@ -39,6 +42,7 @@ cdef struct Word:
 cdef class Splitter:
     cdef const uint32_t[::1] fold
     cdef bint reads_signs
+    cdef uint8_t gaps[256]  # `gap_of` each ASCII character
     cdef uint8_t* utf8
     cdef uint8_t* spellings
     cdef uint8_t* out  # where the next spelling goes

@@ -41,6 +41,8 @@ cdef enum:
     GROWTH = 6  # the most bytes of spelling for a byte of text: a hashtag is folded twice
     LONGEST_TEXT = 500_000_000  # characters: a place in its UTF-8 must fit 32 bits
     LONGEST_HOST = 64  # of a link that has neither a scheme nor "www."
+    APART = 2  # a gap this wide ends a phrase
+    NO_GAP = 255
     ZERO_WIDTH_JOINER = 0x200D
     FEMALE = 0x2640
     MALE = 0x2642
@@ -76,6 +78,8 @@ cdef class Splitter:
         if len(fold) < 256 or fold[0] != BREAK or np.max(fold[:128]) >= 128:
             raise ValueError("the fold table does not cover ASCII")
         self.reads_signs = self.fold[ord("<")] == SIGN
+        for byte in range(256):
+            self.gaps[byte] = gap_of(self.fold[byte]) if 0 < byte < 128 else NO_GAP
 
     def __dealloc__(self):
         free(self.utf8)
@@ -104,10 +108,7 @@ cdef class Splitter:
         reserve(&self.words, &self.words_capacity, 1, sizeof(Word))
         self.size, self.out = 0, self.spellings
         split(self, start, end)
-        cdef int64_t i
-        for i in range(self.size):
-            self.words[i].key = key_of(self.words[i].spelling, self.words[i].length)
-        self.words[self.size] = Word(0, NULL, 0, 0, 0, False)
+        self.words[self.size] = Word(0, NULL, NULL, 0, 0, 0, False)
         return 0
 
 
@@ -147,49 +148,99 @@ cdef inline int add(Splitter self, uint8_t* out, Place start, Place stop,
     if self.size + 1 == self.words_capacity:
         reserve(&self.words, &self.words_capacity, self.size + 256, sizeof(Word))
     self.words[self.size] = Word(
-        0, self.out, out - self.out, start - self.utf8 - 1, stop - self.utf8 - 1, is_joined
+        key_of(self.out, out - self.out), NULL, self.out, out - self.out,
+        start - self.utf8 - 1, stop - self.utf8 - 1, is_joined,
     )
     self.size += 1
     self.out = out
     return 0
 
 
-cdef int split(Splitter self, Place at, Place end) except -1 nogil:
-    cdef Place gap = at  # where the last word ended
+cdef inline int gap_of(uint32_t code) noexcept nogil:
+    """What a character adds to the gap between two words. Two newlines are as wide as a comma."""
+    if code == SPACE or code == IGNORE:
+        return 0
+    return 1 if code == NEWLINE else APART if KEEP < code < ALONE else NO_GAP
+
+
+cdef struct Cursor:
+    Place at
+    Place last_stop  # of the word before
+    int64_t gap  # since then
+
+
+cdef inline bint is_joined_at(Splitter self, Cursor cursor) noexcept nogil:
+    """Whether a multiword term may run on to the word that starts here."""
+    return cursor.gap < APART or (
+        code_at(self, cursor.last_stop) == JOINER and cursor.at == after(cursor.last_stop)
+    )
+
+
+cdef int split(Splitter self, Place start, Place end) except -1 nogil:
+    cdef Cursor cursor = Cursor(start, start, APART)
     cdef uint32_t code
-    cdef bint is_joined
-    cdef int length, apart = 2  # two newlines end a phrase, as any punctuation does
-    while at < end:
-        # Most words are plain ASCII with a space after, which takes no branch on their letters.
-        length = copy_alphanumeric(at, self.out)
-        if length and at[length] == b" " and (at - 1)[0] == b" ":
-            add(self, self.out + length, at, at + length, apart < 2)
-            gap, at, apart = at + length, at + length + 1, 0
-            continue
-        code = code_at(self, at)
-        while KEEP < code < ALONE and at < end:
-            apart += (code == NEWLINE) + 2 * (code == BREAK or code == JOINER or code == APOSTROPHE)
-            at = at + 1 if at[0] < 0x80 else after(at)
-            code = code_at(self, at)
+    cdef Place at
+    while True:
+        cursor = read_plain_words(self, cursor)
+        at = cursor.at
         if at >= end:
-            break
-        if is_in_word(code) or code == ALONE:
-            is_joined = apart < 2 or (code_at(self, gap) == JOINER and at == after(gap))
-            if code == ALONE:
-                gap = after(at)
-                add(self, put_utf8(self.out, point_at(at)), at, gap, is_joined)
-            else:
-                gap = read_word(self, at, is_joined)
-            at, apart = gap + (gap[0] == b" "), 0
+            return 0
+        code = code_at(self, at)
+        if is_in_word(code):
+            at = read_word(self, at, is_joined_at(self, cursor))
+            cursor = Cursor(at, at, 0)
+        elif code == ALONE:
+            add(self, put_utf8(self.out, point_at(at)), at, after(at), is_joined_at(self, cursor))
+            cursor = Cursor(after(at), after(at), 0)
+        elif gap_of(code) != NO_GAP:
+            cursor.at, cursor.gap = after(at), cursor.gap + gap_of(code)
         else:
-            at, apart = read_special(self, at, code), 2
-    return 0
+            cursor.at, cursor.gap = read_special(self, at, code), APART
+
+
+cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil:
+    """Read on while the words are ASCII and no rule has to look at what is around them.
+
+    That is most of any English text. It takes no branch on each letter, and no call.
+    """
+    cdef const uint8_t* gaps = self.gaps
+    cdef Place text = self.utf8 + 1
+    cdef Place at = cursor.at
+    cdef Place stop
+    cdef uint8_t* out = self.out
+    cdef Word* word = self.words + self.size
+    cdef Word* last_word = self.words + self.words_capacity - 1
+    cdef int64_t length
+    while word < last_word:
+        while gaps[at[0]] != NO_GAP:
+            cursor.gap += gaps[at[0]]
+            at += 1
+        cursor.at = at
+        length = copy_alphanumeric(at, out)
+        stop = at + length
+        if not length or (at - 1)[0] != b" " and (at - 1)[0] in b"#@.":
+            break
+        if stop[0] != b" " and (gaps[stop[0]] == NO_GAP or may_continue(stop)):
+            break
+        word[0] = Word(
+            key_of(out, length), NULL, out, length, at - text, stop - text,
+            is_joined_at(self, cursor),
+        )
+        word, out, at = word + 1, out + length, stop + 1
+        cursor = Cursor(at, stop, gaps[stop[0]])
+    self.size, self.out = word - self.words, out
+    return cursor
+
+
+cdef inline bint may_continue(Place stop) noexcept nogil:
+    """Whether the punctuation after a word may be part of it: "don't", "C++", "t.co/x"."""
+    return stop[0] in b"'+#" or (stop[0] == b"." and is_alphanumeric(stop[1]))
 
 
 cdef inline int copy_alphanumeric(Place at, uint8_t* out) noexcept nogil:
     """Copy up to 16 ASCII letters and digits in lower case, eight at a time. Returns how many."""
-    cdef int first = copy_eight(at, out), second = copy_eight(at + 8, out + 8)
-    return first + (second & -(first == 8))
+    cdef int length = copy_eight(at, out)
+    return length if length < 8 else 8 + copy_eight(at + 8, out + 8)
 
 
 cdef inline int copy_eight(Place at, uint8_t* out) noexcept nogil:
@@ -377,7 +428,7 @@ cdef Place read_symbol(Splitter self, Place start, uint32_t code) except NULL no
 cdef int add_unless_repeated(Splitter self, uint8_t* out, Place at) except -1 nogil:
     """A run of one symbol or emoticon counts once."""
     cdef Word* last = self.words + self.size - 1
-    if self.size and key_of(last.spelling, last.length) == key_of(self.out, out - self.out):
+    if self.size and last.key == key_of(self.out, out - self.out):
         return 0
     return add(self, out, at, at, False)
 

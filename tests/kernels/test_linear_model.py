@@ -30,6 +30,7 @@ def assert_is_features_times_weights(model, texts, n_jobs=1):
     assert_allclose(scores, features.joined() @ model.coef() + model.intercepts, atol=2e-5)
     assert_allclose(probed, features.dense @ model.probes, atol=2e-5)
     assert (model.scores(texts, n_jobs) == scores).all()
+    assert (model.best(texts, n_jobs) == scores.argmax(axis=1)).all()
 
 
 @pytest.mark.parametrize(
@@ -63,6 +64,8 @@ def test_the_compiled_pass_agrees_with_numpy(columns, instruction_set, tickets, 
     plain = model.assess_batch(model.space.batch(odd_texts))
     for compiled, expected in zip(model.assess(odd_texts), plain, strict=True):
         assert_allclose(compiled, expected, atol=5e-5)
+    scores = model.scores(odd_texts)
+    assert (model.best(odd_texts) == (scores.argmax(1) if columns > 1 else scores[:, 0] > 0)).all()
 
 
 def test_a_score_depends_on_its_text_alone(instruction_set, tickets, odd_texts, monkeypatch):
@@ -71,7 +74,7 @@ def test_a_score_depends_on_its_text_alone(instruction_set, tickets, odd_texts, 
     together = model.scores(odd_texts)
     assert (np.vstack([model.scores([text]) for text in odd_texts]) == together).all()
     monkeypatch.setattr(linear_model, "BLOCK_CHARACTERS", 500)
-    monkeypatch.setattr(_binding, "KEPT_BINDINGS", 0)
+    monkeypatch.setattr(_binding, "KEPT_BYTES", 0)
     forgetful, _ = random_model(tickets[0], 20, weights=EVERY_FORM)
     assert (forgetful.scores(odd_texts[::-1], n_jobs=3) == together[::-1]).all()
 

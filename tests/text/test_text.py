@@ -54,7 +54,7 @@ def test_terms(string, expected):
 
 def test_stop_words_parts_and_pairs_on_request():
     assert terms("not a credit card", stop_words=True, parts=True, pairs=2) == [
-        "not", "^ + not", "a", "not + a", "credit card", "credit", "card",
+        "not", "a", "credit card", "credit", "card", "^ + not", "not + a",
     ]  # fmt: skip
 
 
