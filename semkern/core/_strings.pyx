@@ -163,6 +163,18 @@ cdef class Strings:
                 find_each(self, other.data, other.starts, other.size, &out[0])
         return numbers
 
+    def subset(self, numbers):
+        """A new table of the strings with these distinct numbers, in their order."""
+        cdef const int64_t[::1] chosen = np.ascontiguousarray(numbers, np.int64)
+        cdef Strings subset = Strings()
+        cdef int64_t i
+        subset.rehash(len(chosen) + 32)
+        for i in chosen:
+            if not 0 <= i < self.size:
+                raise IndexError(f"no string {i} among {self.size}")
+            subset.put(string_at(self, i), length_at(self, i))
+        return subset
+
     def take(self, numbers=None):
         """The strings with these numbers, or all of them, as a list."""
         cdef int64_t i

@@ -60,9 +60,7 @@ class Terms:
 
     def take(self, columns: np.ndarray) -> Terms:
         """These distinct columns."""
-        names = Strings()
-        names.add(self.names.take(columns))
-        return Terms(names, self.entries[columns])
+        return Terms(self.names.subset(columns), self.entries[columns])
 
 
 class Counts(NamedTuple):

@@ -49,6 +49,10 @@ def test_strings_behave_as_a_dict(seed):
     for copy in table, Strings(table.packed()):
         assert copy.take() == list(numbers)
         assert copy.find(words).tolist() == [numbers.get(word, -1) for word in words]
+    chosen = rng.permutation(len(table))[:300]
+    assert table.subset(chosen).take() == table.take(chosen)
+    with pytest.raises(IndexError):
+        table.subset([len(table)])
 
 
 def test_packed_strings_must_be_distinct():
