@@ -26,26 +26,27 @@ def check_amount(name: str, value: Any, optional: bool = False, zero: bool = Tru
 
 
 def as_texts(texts: Any, name: str = "texts") -> list[str]:
-    """`as_strings` for rows that results or labels will be matched to, by position."""
+    """`as_strings` for rows that are matched to results by position. A good list is not copied."""
+    if type(texts) is list and are_fit_strings(texts):
+        return texts
     if isinstance(texts, Set):
         raise ValueError(f"{name} must be a list of strings, not a set, which has no order")
     return as_strings(texts, name)
 
 
 def as_strings(strings: Any, name: str = "texts") -> list[str]:
-    """Any column or iterable of strings as a list, or an error that says what is wrong, and where.
+    """Any column or iterable of strings as a new list, or an error that names the row at fault."""
+    items = as_list(strings, name, "strings")
+    if are_fit_strings(items):
+        return items
+    return [as_string(item, row, name) for row, item in enumerate(items)]
 
-    A list of strings is returned as it is, not copied.
-    """
-    items = strings if type(strings) is list else as_list(strings, name, "strings")
-    if not set(map(type, items)) <= {str}:
-        items = [as_string(item, row, name) for row, item in enumerate(items)]
-    if items and (longest := max(map(len, items))) > MAX_CHARACTERS:
-        row = list(map(len, items)).index(longest)
-        raise ValueError(
-            f"row {row} of {name} has {longest:,} characters; the limit is {MAX_CHARACTERS:,}"
-        )
-    return items
+
+def are_fit_strings(items: list[Any]) -> bool:
+    for item in items:  # noqa: SIM110 - a generator is slower, and every predict runs this
+        if type(item) is not str or len(item) > MAX_CHARACTERS:
+            return False
+    return True
 
 
 def as_list(column: Any, name: str, what: str) -> list[Any]:
@@ -68,11 +69,13 @@ def as_list(column: Any, name: str, what: str) -> list[Any]:
 
 
 def as_string(item: Any, row: int, name: str) -> str:
-    if isinstance(item, str):
-        return item
-    if not isinstance(item, bytes):  # bytes are what sklearn.datasets.load_files gives
+    if not isinstance(item, str | bytes):  # bytes are what sklearn.datasets.load_files gives
         raise ValueError(f"{name} must be strings, but row {row} is {item!r:.50}")
+    if len(item) > MAX_CHARACTERS:
+        raise ValueError(
+            f"row {row} of {name} has {len(item):,} characters; the limit is {MAX_CHARACTERS:,}"
+        )
     try:
-        return item.decode()
+        return item.decode() if isinstance(item, bytes) else item
     except UnicodeDecodeError as error:
         raise ValueError(f"row {row} of {name} is bytes, but not UTF-8") from error

@@ -75,9 +75,7 @@ class State:
         self.require(isinstance(value, kind), name, f"has the wrong type, {type(value).__name__}")
         return value
 
-    def array(
-        self, name: str, dtype: Any = np.generic, shape: Shape = (None,), finite: bool = True
-    ) -> np.ndarray:
+    def array(self, name: str, dtype: Any = np.generic, shape: Shape = (None,)) -> np.ndarray:
         """`dtype` is one type, such as np.int32, or a family, such as np.floating."""
         array = self.value(name, np.ndarray)
         fits = dtype is np.generic or np.issubdtype(array.dtype, dtype)
@@ -89,7 +87,7 @@ class State:
         if array.dtype.kind == "U":
             points = np.frombuffer(array.tobytes(), np.uint32)
             self.require(points.max(initial=0) <= sys.maxunicode, name, "is not text")
-        if finite and array.dtype.kind == "f":
+        if array.dtype.kind == "f":
             self.require(np.isfinite(array).all(), name, "holds NaN or infinity")
         return array
 
