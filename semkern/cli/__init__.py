@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import warnings
+from pathlib import Path
 
 import click
 
@@ -36,6 +37,9 @@ def semkern() -> None:
 
 def main() -> None:
     """Set the process up as a command, and run it."""
+    for name in "stdin", "stdout", "stderr":
+        if getattr(sys, name) is None:  # the caller has closed it
+            setattr(sys, name, Path(os.devnull).open("r+"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")

@@ -78,7 +78,7 @@ def check_test_labels(
     known = {label for document in training for label in document.labels}
     known.update(descriptions if isinstance(descriptions, dict) else ())
     given = {label for document in tested for label in document.labels}
-    if not (unseen := given - known):
+    if not (unseen := given - known) or not known:  # then training fails, and says why
         return
     problem = f"{path} has labels that never occur in training: {listing(sorted(unseen))}"
     if unseen == given:

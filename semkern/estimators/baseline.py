@@ -35,6 +35,8 @@ class TfidfBaseline:
         texts = [*texts, *(text for listed in descriptions.values() for text in listed)]
         labels = [*labels, *((label,) for label, listed in descriptions.items() for _ in listed)]
         self.vectorizer_ = TfidfVectorizer(sublinear_tf=True)
+        if not any(map(self.vectorizer_.build_tokenizer(), texts)):  # emoji or single letters
+            self.vectorizer_.set_params(token_pattern=r"\S")
         self.binarizer_ = MultiLabelBinarizer()
         features = self.vectorizer_.fit_transform([*texts, *unlabeled])
         X, pool = features[: len(texts)], features[len(texts) :]

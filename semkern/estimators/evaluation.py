@@ -1,5 +1,6 @@
 """Does semkern help on these texts? Its answers on held-out rows, beside those of plain tf-idf."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from sklearn.model_selection import KFold, StratifiedKFold
 
 from ..classifier.descriptions import description_texts
 from ..core.blocks import progress_bar
+from ..io.wording import listing
 from ..learning.selection import label_support
 from .baseline import TfidfBaseline
 from .report import Guess
@@ -42,7 +44,9 @@ def cross_validation(labels: list[tuple[str, ...]], folds: int) -> Splits:
     if not is_single or max(Counter(labels).values()) < folds:
         return list(KFold(folds, shuffle=True, random_state=0).split(np.arange(len(labels))))
     y = [label for (label,) in labels]
-    return list(StratifiedKFold(folds, shuffle=True, random_state=0).split(y, y))
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")  # the report has its size
+        return list(StratifiedKFold(folds, shuffle=True, random_state=0).split(y, y))
 
 
 def compare(model: SemanticSVC, experiment: Experiment) -> tuple[list[Guess], list[Guess]]:
@@ -52,7 +56,14 @@ def compare(model: SemanticSVC, experiment: Experiment) -> tuple[list[Guess], li
     for fold, (train, test) in enumerate(progress_bar(None, experiment.splits, unit=" folds"), 1):
         texts, labels = experiment.rows(train)
         y = [list(row) if experiment.several else row[0] for row in labels]
-        model.fit(texts, y, unlabeled=experiment.unlabeled or None)
+        try:
+            model.fit(texts, y, unlabeled=experiment.unlabeled or None)
+        except ValueError as error:
+            missing = set().union(*experiment.labels).difference(*labels)
+            if not missing or len(experiment.splits) == 1:
+                raise
+            cause = f"fold {fold} holds out all the texts of {listing(sorted(missing))}"
+            raise ValueError(f"{cause}, so label more of them; {error}") from error
         ours += semkern_guesses(model, experiment, test, fold)
 
         classes = model.classes_.tolist()

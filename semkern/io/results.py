@@ -103,10 +103,12 @@ def workbook_value(value: object) -> object:
 
 def csv_cell(value: object) -> object:
     """A value for `csv.writer` that no spreadsheet will run as a formula."""
-    value = _joined(value)
-    if not isinstance(value, str):
-        return _finite(value)
-    text = _encodable(value).replace("\0", "\ufffd")  # a spreadsheet would skip NUL to find a "="
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, int):
+        return value
+    text = value if isinstance(value, str) else str(_joined(value))
+    text = _encodable(text).replace("\0", "\ufffd")  # a spreadsheet would skip NUL to find a "="
     return "'" + text if _FORMULA.match(text) else text
 
 
@@ -151,7 +153,7 @@ def _grid(rows: Iterable[Row], columns: Iterable[str]) -> Iterator[list[object]]
             raise ValueError(
                 f"the first row lacks the columns {sorted(row.keys() - names)}: write JSON Lines"
             )
-        yield [row.get(name) for name in names]
+        yield list(map(row.get, names))
 
 
 def _write_csv(grid: Iterator[list[object]], stream: TextIO) -> None:

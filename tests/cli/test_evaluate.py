@@ -87,3 +87,14 @@ def test_several_labels_a_text(folder, tickets):
     assert ours["micro_f1"] > max(ours["accuracy"], theirs["micro_f1"])
     assert all(isinstance(row["label"], list) for row in ours["suspects"])
     assert "one label a text" in semkern("evaluate data.csv --plot a.png", folder).error
+
+
+def test_a_class_too_small_for_any_fold_is_named(folder):
+    write_table(folder / "data.csv", ["car", "bus", "van", "fever"], "aaab")
+    assert "all the texts of 'b'" in semkern("evaluate data.csv --folds 2", folder).error
+
+
+def test_texts_with_no_words_can_be_evaluated(folder):
+    write_table(folder / "data.csv", ["😍", "😍 😍", "😡", "😡 😡"], "aabb")
+    rows = semkern("evaluate data.csv --folds 2", folder).rows
+    assert [row["accuracy"] for row in rows] == [1, 1]
