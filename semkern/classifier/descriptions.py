@@ -17,10 +17,9 @@ from ..learning.svm import TrainingRows, weighted_sums
 NAME_BREAK = re.compile(r"[_./\\|:-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
 WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\x7f]|[A-Za-z][+#]")  # which "7", "A" and "T1" lack
 
-# Without labelled texts to show how like each description any text is, the other descriptions
-# stand in for them. They overstate it, as all are phrased alike.
+# Some descriptions are like every text. Their likeness to the other descriptions shows which, but
+# overstates it, as all are phrased alike.
 LIKENESS_OF_OTHERS = 0.5
-CENTRING_ROWS = 5000
 
 
 class Likeness(NamedTuple):
@@ -70,15 +69,12 @@ def description_texts(classes: Sequence[Any], descriptions: Any) -> list[list[st
     return found
 
 
-def likeness_to(features: Features, descriptions: TrainingRows, labelled: TrainingRows) -> Likeness:
+def likeness_to(features: Features, descriptions: TrainingRows) -> Likeness:
     """How like each class's descriptions a text is, beyond what is usual for any text."""
     members = descriptions.sides > 0
     sizes = members.sum(axis=0)
     means = weighted_sums(features.dense_only(), descriptions.rows, members / np.maximum(sizes, 1))
-    if len(labelled.rows):
-        usual = means.scores(labelled.rows[:: len(labelled.rows) // CENTRING_ROWS + 1]).mean(axis=0)
-    else:
-        to_others = (means.scores(descriptions.rows) * ~members).sum(axis=0)
-        usual = LIKENESS_OF_OTHERS * to_others / np.maximum(len(members) - sizes, 1)
+    to_others = (means.scores(descriptions.rows) * ~members).sum(axis=0)
+    usual = LIKENESS_OF_OTHERS * to_others / np.maximum(len(members) - sizes, 1)
     prior = Prior(lambda rows: means.scores(rows) - usual, descriptions)
     return Likeness(prior, means.coef(), usual)

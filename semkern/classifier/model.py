@@ -12,7 +12,7 @@ import numpy as np
 from ..core.checks import as_texts
 from ..core.ragged import Ragged
 from ..core.state import State, fields_of
-from ..kernels.linear_model import LinearModel
+from ..kernels.linear_model import Assessment, LinearModel
 from ..kernels.space import FeatureSpace
 from ..learning.calibration import Calibration, decide
 from .examples import Form
@@ -97,8 +97,17 @@ class Classifier:
 
     def answers(self, texts: Iterable[str], n_jobs: int | None = None) -> Answers:
         """The predictions, and all that there is to know about how sure they are."""
-        scores, to_classes, recognised = self.linear.assess(as_texts(texts), n_jobs)
-        scores = np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
+        return self.answers_from(self.assess(as_texts(texts), n_jobs))
+
+    def assess(self, texts: list[str], n_jobs: int | None) -> Assessment:
+        """With a score for each class, also where there are two."""
+        found = self.linear.assess(texts, n_jobs)
+        if found.scores.shape[1] > 1:
+            return found
+        return found._replace(scores=np.hstack([-found.scores, found.scores]))
+
+    def answers_from(self, assessment: Assessment) -> Answers:
+        scores, to_classes, recognised = assessment
         rows, best = np.arange(len(scores)), scores.argmax(axis=1)
         nearness = to_classes[rows, best] if to_classes.shape[1] else np.zeros(len(rows))
         chosen = decide(scores, self.multilabel, self.at_least_one)

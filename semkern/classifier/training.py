@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.linear_model import LinearModel
+from ..kernels.linear_model import Assessment, LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
 from ..learning.features import Features
@@ -18,17 +18,32 @@ from ..text.vocabulary import Batch
 from .descriptions import Likeness, likeness_to
 from .examples import Examples
 from .explanation import Descriptions, telling_terms
-from .model import Classifier
+from .model import Answers, Classifier
 
 MOST_UNLABELLED = 30_000  # a sample of this size teaches as much as the rest would
 
 
 class Trained(NamedTuple):
-    """`held_out` has scores for the examples at the places `held`, from models that lacked them."""
+    """A classifier, and what it takes to score its own examples as if they were new to it.
+
+    `held_out` has such scores for the labelled examples at the places `held`. `own_parts` is what
+    each of the unlabelled texts in `pool` added to its own scores.
+    """
 
     classifier: Classifier
     held: np.ndarray
     held_out: np.ndarray
+    pool: list[str]
+    own_parts: np.ndarray
+
+    def answers_as_new(self, texts: list[str], n_jobs: int | None) -> Answers:
+        """`texts` are those of the examples."""
+        scores, to_classes, recognised = self.classifier.assess(texts, n_jobs)
+        place_of = dict(zip(self.pool, range(len(self.pool)), strict=True))
+        places = np.array([place_of.get(text, -1) for text in texts], np.int64)
+        scores[places >= 0] -= self.own_parts[places[places >= 0]]
+        scores[self.held] = self.held_out
+        return self.classifier.answers_from(Assessment(scores, to_classes, recognised))
 
 
 def train(
@@ -53,8 +68,9 @@ def train(
         labelled_rows, examples.codes[is_labelled], n_classes, examples.weights[is_labelled]
     )
     owners = np.repeat(np.arange(n_classes), [len(texts) for texts in descriptions])
-    likeness = likeness_to(features, TrainingRows.of(described_rows, owners, n_classes), labelled)
-    learnt = learn(features, labelled, informative(batch, pool), likeness.prior, goal, n_jobs)
+    likeness = likeness_to(features, TrainingRows.of(described_rows, owners, n_classes))
+    pool = informative(batch, pool)
+    learnt = learn(features, labelled, pool, likeness.prior, goal, n_jobs)
     del features
 
     classifier = Classifier(
@@ -66,7 +82,10 @@ def train(
         telling_terms(batch, learnt.examples.sides > 0, n_classes, learnt.examples.rows),
         Descriptions(descriptions, learnt.prior_weights),
     )
-    return Trained(classifier, np.flatnonzero(is_labelled)[learnt.held], learnt.held_out)
+    held, used = np.flatnonzero(is_labelled)[learnt.held], (pool - len(known)).tolist()
+    return Trained(
+        classifier, held, learnt.held_out, [pool_texts[i] for i in used], learnt.own_parts
+    )
 
 
 def check_classes(examples: Examples, descriptions: list[list[str]]) -> None:

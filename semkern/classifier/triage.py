@@ -9,20 +9,20 @@ import numpy as np
 
 from ..kernels.settings import KernelSettings
 from ..learning.calibration import recount_belonging
-from ..learning.probabilities import probabilities_of
 from ..learning.selection import label_support, surest_at
 from ..learning.training import Goal
 from .descriptions import description_texts
 from .examples import UNLABELLED, Examples
-from .model import Classifier
+from .model import Answers, Classifier
 from .suggestions import suggest
-from .training import Trained, train
+from .training import train
 
 UNSURE, OFF_TOPIC, LABEL_NEXT, CHECK_LABEL = "unsure", "off-topic", "label next", "check label"
 MARKS = (LABEL_NEXT, CHECK_LABEL, UNSURE, OFF_TOPIC)
 
 SUGGESTIONS = 20  # a few minutes' work
 SUSPECT_SUPPORT = 0.1  # a label is suspect when another is nine times as likely
+FEW_ROWS = 4  # others in its class, with which a label needs twice that
 REASONS = 3
 
 
@@ -51,7 +51,7 @@ def triage(
     goal = Goal(multilabel=examples.form != "single", hold_out_all=True)
     trained = train(examples, described, [], KernelSettings(), goal, n_jobs)
     classifier = trained.classifier
-    answers = classifier.answers(texts, n_jobs)
+    answers = trained.answers_as_new(texts, n_jobs)
 
     blank = np.flatnonzero(~examples.is_labelled)
     filled = blank[answers.has_evidence[blank]]
@@ -67,7 +67,7 @@ def triage(
     review[trusted] = ""
     doubtful = np.setdiff1d(on_topic, trusted)
     review[suggest(classifier, texts, answers, SUGGESTIONS, doubtful)] = LABEL_NEXT
-    review[suspects(trained, examples)] = CHECK_LABEL
+    review[suspects(answers, examples)] = CHECK_LABEL
 
     classes, shown = examples.classes, answers.has_evidence
     because = classifier.explainer.reasons(texts, answers.best, REASONS, n_jobs)
@@ -104,14 +104,13 @@ def examples_of(texts: list[str], labels: Sequence[tuple[str, ...]], more: list[
     )
 
 
-def suspects(trained: Trained, examples: Examples) -> np.ndarray:
+def suspects(answers: Answers, examples: Examples) -> np.ndarray:
     """Labelled rows that a model without them would surely have labelled otherwise.
 
-    A class's only row is never suspect, as that model knew next to nothing of the class.
+    That model knew little of a class with very few rows, so those need stronger evidence.
     """
-    classifier, members = trained.classifier, examples.members()[trained.held]
-    logits = classifier.calibration.sharpness * trained.held_out
-    probabilities = probabilities_of(logits, classifier.multilabel)
-    support = label_support(probabilities, members, classifier.multilabel)
-    is_alone = (members & (members.sum(axis=0) == 1)).any(axis=1)
-    return trained.held[(support < SUSPECT_SUPPORT) & ~is_alone]
+    rows = np.flatnonzero(examples.is_labelled & answers.has_evidence)
+    members = examples.members()[rows]
+    support = label_support(answers.probabilities[rows], members, examples.form != "single")
+    others = np.where(members, members.sum(axis=0) - 1, np.inf).min(axis=1)
+    return rows[support < SUSPECT_SUPPORT * others / (others + FEW_ROWS)]

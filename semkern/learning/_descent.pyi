@@ -11,6 +11,7 @@ DENSE_ONE: int
 class Descent:
     sparse_weights: np.ndarray
     dense_weights: np.ndarray
+    costs: np.ndarray
     duals: np.ndarray
     def __init__(
         self,

@@ -242,7 +242,7 @@ cdef class Descent:
     """
 
     cdef State state
-    cdef readonly object sparse_weights, dense_weights, duals
+    cdef readonly object sparse_weights, dense_weights, costs, duals
     cdef object held  # the arrays that the state points into
     cdef int64_t problems, sweeps, texts
     cdef uint64_t random
@@ -268,10 +268,10 @@ cdef class Descent:
         squares, active = np.empty(state.size, np.float32), np.zeros(state.size, np.uint16)
         order = np.arange(state.size, dtype=np.int32)
         indptr = features.sparse.indptr.astype(np.int64)
-        self.held = features, indptr, rows, lane_costs, squares, active, order
+        self.held = features, indptr, rows, squares, active, order
         self.sparse_weights = sparse_weights[:, :self.problems]
         self.dense_weights = dense_weights[:self.problems].T
-        self.duals = cells[:, :self.problems]
+        self.costs, self.duals = lane_costs[:, :self.problems], cells[:, :self.problems]
 
         state.indptr = <int64_t*>address(indptr)
         state.indices = <int32_t*>address(features.sparse.indices)

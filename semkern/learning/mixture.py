@@ -10,6 +10,9 @@ import numpy as np
 
 from .svm import Solution, TrainingRows
 
+# Of a text's squared length, about this much is its own: no other text could make up for its loss.
+OWN_SHARE = 0.7
+
 
 @dataclass(frozen=True, eq=False)
 class Mixture:
@@ -27,6 +30,25 @@ class Mixture:
     def additions(self, rows: np.ndarray) -> np.ndarray:
         """All of the scores that is not from the SVMs."""
         return (self.prior_weights * self.prior(rows) + self.offsets).astype(np.float32)
+
+    def own_parts(self, rows: np.ndarray) -> np.ndarray:
+        """About how much of these rows' scores comes from having been trained on themselves."""
+        return OWN_SHARE * sum(
+            weight * np.hstack([solution.amounts(rows, group) for group in solution.groups])
+            for solution, weight in self.solutions.items()
+        )
+
+    def toward(self, other: Mixture, share: float) -> Mixture:
+        """The weighted mean of two models on one prior, with this `share` for `other`."""
+        solutions = {solution: (1 - share) * weight for solution, weight in self.solutions.items()}
+        for solution, weight in other.solutions.items():
+            solutions[solution] = solutions.get(solution, 0) + share * weight
+        return Mixture(
+            solutions,
+            self.prior,
+            (1 - share) * self.prior_weights + share * other.prior_weights,
+            (1 - share) * self.offsets + share * other.offsets,
+        )
 
     def coef(self) -> np.ndarray:
         """Features by classes, without the prior."""

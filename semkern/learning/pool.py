@@ -15,7 +15,7 @@ LEAN_LINE, BELOW_LINE = 0.5, 0.6
 LEAST_MEMBERS = 0.25  # a smaller share is as likely to be foreign texts that look familiar
 # How like the expected shares a pool's must be, from not at all to fully: see `Shares.likeness`.
 UNLIKE, ALIKE = 0.35, 0.7
-PULL = 0.8  # of the expected shares on those of a pool that is like them
+FULL_PULL_ERRORS = 0.4  # the error rate from which a like pool's own shares count for nothing
 
 
 class Shares(NamedTuple):
@@ -51,11 +51,12 @@ def members_of(
     return np.sort(pool[np.argsort(lean, kind="stable")[:count]])
 
 
-def shares_of(probabilities: np.ndarray, expected: np.ndarray) -> Shares:
+def shares_of(probabilities: np.ndarray, expected: np.ndarray, error_rate: float) -> Shares:
     """By the EM of Saerens et al. (2002), from a model that learnt with the `expected` shares.
 
     A model with few labels favours some classes by chance, and EM takes that for a skew. So
-    shares that are near the expected ones are drawn toward them, which undoes the favour.
+    shares that are near the expected ones are drawn toward them, which undoes the favour. A
+    model that seldom errs has little favour to undo.
     """
     likelihoods, shares = probabilities / expected.astype(np.float32), expected
     for _ in range(20):
@@ -63,5 +64,5 @@ def shares_of(probabilities: np.ndarray, expected: np.ndarray) -> Shares:
         shares = (posteriors / posteriors.sum(axis=1, keepdims=True)).mean(axis=0) + 1e-9
     divergence = shares @ np.log(shares / expected)
     likeness = float(np.interp(np.exp(-divergence), [UNLIKE, ALIKE], [0, 1]))
-    drawn = shares * (expected / shares) ** (PULL * likeness)
+    drawn = shares * (expected / shares) ** (likeness * min(error_rate / FULL_PULL_ERRORS, 1))
     return Shares(drawn / drawn.sum(), likeness)

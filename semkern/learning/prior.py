@@ -12,7 +12,10 @@ from .svm import TrainingRows
 
 # How far a class's members stand out on its own prior score, in standard deviations of the other
 # texts: the mean and spread for a name that says something, and for one that does not.
-TELLING, IDLE = (1.5, 1.2), (-0.1, 0.3)
+TELLING, IDLE = (1.5, 1.2), (0.3, 1.2)
+# How often a class's members stand out more on its own score than on any other class's. A name that
+# is another's may well be related, and this is what shows it up.
+FIRST_IF_TELLING, FIRST_IF_IDLE = 0.65, 0.05
 # The share of a user's names that say something, and how often each share is met. Mostly it is all.
 TELLING_SHARES, THEIR_ODDS = np.array([0.01, 0.5, 0.9, 0.99]), np.array([0.1, 0.05, 0.25, 0.6])
 
@@ -40,17 +43,21 @@ def trust_in(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
     trust = np.ones(members.shape[1])
     if not judged.any():
         return trust
+    means = np.array([scores[rows].mean(axis=0) for rows in members.T[judged]])
+    is_first = (means - scores.mean(axis=0)).argmax(axis=1) == np.flatnonzero(judged)
+    first_by_chance = max(FIRST_IF_IDLE, 0.7 / members.shape[1])
     scores, members = scores[:, judged], members[:, judged]
     own, others = (np.average(scores, 0, rows) for rows in (members, ~members))
     deviation = np.sqrt(np.mean((scores - np.where(members, own, others)) ** 2)) + 1e-6
     lead, noise = (own - others) / deviation, 1 / inside[judged] + 1 / outside[judged]
 
-    def density(mean: float, spread: float) -> np.ndarray:
+    def likelihood(mean: float, spread: float, first: float) -> np.ndarray:
         variance = spread**2 + noise
-        return np.exp(-((lead.clip(-3, 5) - mean) ** 2) / (2 * variance)) / np.sqrt(variance)
+        density = np.exp(-((lead.clip(-3, 3) - mean) ** 2) / (2 * variance)) / np.sqrt(variance)
+        return density * np.where(is_first, first, 1 - first)
 
-    telling = TELLING_SHARES[:, None] * density(*TELLING)
-    either = telling + (1 - TELLING_SHARES[:, None]) * density(*IDLE)
+    telling = TELLING_SHARES[:, None] * likelihood(*TELLING, FIRST_IF_TELLING)
+    either = telling + (1 - TELLING_SHARES[:, None]) * likelihood(*IDLE, first_by_chance)
     belief = softmax((np.log(THEIR_ODDS) + np.log(either).sum(axis=1))[None])[0]
     trust[judged] = belief @ (telling / either)
     return trust

@@ -16,10 +16,11 @@ from .folds import Folds
 from .mixture import Lesson
 from .pool import Shares, members_of, shares_of
 from .probabilities import fit_sharpness, matching_offsets, probabilities_of, softmax
+from .seeds import best_of_each
 from .svm import Solver, TrainingRows
 
-ADOPTED_SHARES = (0.4, 0.6, 0.8)  # of each class's guesses, round by round
-GUESS_WEIGHT = 0.1  # against a label's; a rare class's guesses get more, up to the next
+ADOPTED_SHARES = (0.5, 0.7, 0.9)  # of each class's guesses, round by round
+GUESS_WEIGHT = 0.15  # against a label's; a rare class's guesses get more, up to the next
 MOST_GUESS_WEIGHT = 0.5
 LEAST_POOL = 10  # fewer texts say nothing of their shares
 # The share of the self-trained SVM in the result, and how stiffly its scores resist being centred,
@@ -34,14 +35,13 @@ def self_train(
     folds: Folds,
     first: Lesson,
     pool: np.ndarray,
-    membership: np.ndarray | None,
     multilabel: bool,
 ) -> Lesson:
     """Improve on `first`, which was learnt from the `labelled` rows and any descriptions."""
-    if len(pool) >= LEAST_POOL and len(labelled.rows) > 1:
+    if len(labelled.rows) < 2:
+        return first
+    if len(pool) >= LEAST_POOL:
         pool = members_of(solver.features, labelled, pool, first.model.scores(pool).argmax(axis=1))
-    elif membership is not None:
-        pool = pool[membership[pool] > 0.5]
     if len(pool) < LEAST_POOL:
         return first
 
@@ -49,10 +49,11 @@ def self_train(
     sharpness = fit_sharpness(first.held_out, members, multilabel)
     sizes = (labelled.sides > 0).sum(axis=0) + 1
     scores, additions = first.model.scores(pool), first.model.additions(pool)
-    shares = shares_of(softmax(sharpness * scores), sizes / sizes.sum())
+    errors = 1 - members[np.arange(len(members)), first.held_out.argmax(axis=1)].mean()
+    shares = shares_of(softmax(sharpness * scores), sizes / sizes.sum(), errors)
 
     [base] = first.model.solutions
-    solution, usual_weight = base, first.examples.weights.mean() if len(labelled.rows) else 1
+    solution, usual_weight = base, first.examples.weights.mean()
     for share in ADOPTED_SHARES:
         guessed = surest(pool, scores, sharpness, shares, share, multilabel)
         examples = first.examples.joined(guessed._replace(weights=guessed.weights * usual_weight))
@@ -61,17 +62,18 @@ def self_train(
 
     held_out = folds.scores(solver, examples, solution) + first.model.additions(held_rows)
     new_sharpness = fit_sharpness(held_out, members, multilabel)
-    totals = probabilities_of(sharpness * first.held_out, multilabel).sum(axis=0)
+    totals = members.sum(axis=0)
+    if multilabel or solver.member_costs.std():  # keep the favour that was shown on purpose
+        totals = probabilities_of(sharpness * first.held_out, multilabel).sum(axis=0)
     stiffness = np.interp(shares.likeness, [0, 1], STIFFNESS)
     offsets = matching_offsets(new_sharpness * held_out, totals, multilabel, stiffness)
     offsets /= new_sharpness
     weight = float(np.interp(shares.likeness, [0, 1], SELF_TRAINED_SHARE))
-    model = replace(
-        first.model,
-        solutions={base: 1 - weight, solution: weight},
-        offsets=first.model.offsets + weight * offsets,
+    improved = replace(
+        first.model, solutions={solution: 1.0}, offsets=first.model.offsets + offsets
     )
-    return Lesson(model, examples, (1 - weight) * first.held_out + weight * (held_out + offsets))
+    held_out = (1 - weight) * first.held_out + weight * (held_out + offsets)
+    return Lesson(first.model.toward(improved, weight), examples, held_out)
 
 
 def surest(
@@ -88,10 +90,7 @@ def surest(
         logits + matching_offsets(logits, shares.of_class * len(pool), False, 0)
     )
     guesses, n_classes = probabilities.argmax(axis=1), scores.shape[1]
-    ranked = np.lexsort((-probabilities.max(axis=1), guesses))
-    by_class = guesses[ranked]
-    rank = np.arange(1, len(ranked) + 1) - np.searchsorted(by_class, by_class)
-    chosen = ranked[rank <= share * np.bincount(guesses)[by_class]]
+    chosen = best_of_each(guesses, probabilities.max(axis=1), share * np.bincount(guesses))
     if multilabel:
         chosen = chosen[scores[chosen, guesses[chosen]] > DOUBTFUL_SCORE]
 

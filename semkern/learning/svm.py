@@ -68,11 +68,12 @@ class Solution:
     def intercepts(self) -> np.ndarray:
         return np.concatenate([group.intercepts for group in self.groups])
 
-    def duals(self, rows: np.ndarray, group: int) -> np.ndarray:
-        """One group's duals for any rows: 0 for a row that it was not trained on."""
+    def amounts(self, rows: np.ndarray, group: Descent) -> np.ndarray:
+        """How much of each of these rows is in a group's weights: its dual, signed by its side."""
         place = np.full(len(self.features), -1)
         place[self.rows] = np.arange(len(self.rows))
-        return self.groups[group].duals[place[rows]] * (place[rows] >= 0)[:, None]
+        place = place[rows]
+        return group.duals[place] * np.sign(group.costs[place]) * (place >= 0)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,9 @@ class Solver:
             sides = examples.sides[:, columns]
             costs = np.where(sides > 0, self.member_costs[columns], self.other_costs[columns])
             costs *= sides * examples.weights[:, None]
-            duals = 0 if start is None else start.duals(rows, group)
+            duals: Any = 0
+            if start is not None:  # a row that has changed sides starts again from 0
+                duals = np.maximum(start.amounts(rows, start.groups[group]) * sides, 0)
             baselines = costs.sum(axis=0) / np.maximum(abs(costs).sum(axis=0), 1e-30)
             return Descent(self.features, rows, costs, duals, baselines, bias, self.tolerance)
 

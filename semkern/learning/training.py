@@ -12,12 +12,15 @@ from .folds import ENOUGH_ROWS, Folds
 from .mixture import Lesson, Mixture
 from .nearness import class_centres
 from .prior import Prior, trust_in
+from .seeds import choose_seeds
 from .self_training import self_train
 from .svm import Solver, TrainingRows
 
-# The prior's weight with no labels, and the labels a class at which it has fallen halfway to its
-# weight with few; and those at which that has halved again, as the labels say it all by then.
-PRIOR_ALONE, PRIOR_BESIDE_LABELS, PRIOR_FADES = 3.0, 1.0, 30
+# The prior's weight with no labels, and with some. That halves at so many labels a class.
+PRIOR_ALONE, PRIOR_BESIDE_LABELS, PRIOR_FADES = 5.0, 1.4, 50
+# How far `head_start` levels the classes, and the labels a class at which that halves.
+LEVELLING, LEVELLING_FADES = 0.85, 30
+SEEDING_POOL = 5  # texts a class: with fewer, seeds are no better than the prior that chose them
 JUDGING_ROWS = 5000  # labelled rows that the prior is checked against
 
 # An SVM scores the unseen texts of a rare label too low. With several labels a text, a label's
@@ -31,7 +34,7 @@ class Goal(NamedTuple):
     C: float = 2.0
     class_weights: np.ndarray | None = None
     multilabel: bool = False
-    lenient: bool = True  # toward rare labels, where there are several a text
+    lenient: bool = True  # toward rare classes, unless `class_weights` already see to that
     hold_out_all: bool = False  # and not only as many labelled rows as the calibration needs
 
 
@@ -39,8 +42,9 @@ class Learnt(NamedTuple):
     """A text's scores are its features @ `coef` + `intercepts` + `prior_weights` x its prior's.
 
     Its nearness to each class is its dense features @ `centres`. `examples` are all the rows that
-    were trained on, guesses too. `held_out` has scores and nearness for the labelled rows at the
-    places `held`, each from a model that never saw it.
+    were trained on, guesses too. `held_out` has scores for the labelled rows at the places `held`,
+    each from a model that never saw it. `own_parts` is what each row of the pool added to its own
+    scores, by being trained on.
     """
 
     coef: np.ndarray
@@ -52,6 +56,7 @@ class Learnt(NamedTuple):
     examples: TrainingRows
     held: np.ndarray
     held_out: np.ndarray
+    own_parts: np.ndarray
 
 
 def learn(
@@ -69,9 +74,10 @@ def learn(
     if prior is None:
         prior = Prior(lambda rows: np.zeros((len(rows), n_classes)), labelled.take(slice(0)))
     first = first_lesson(solver, labelled, folds, prior, goal)
-    model, examples, held_out = self_train(
-        solver, labelled, folds, first, pool, prior.membership, multilabel
-    )
+    if len(labelled.rows):
+        model, examples, held_out = self_train(solver, labelled, folds, first, pool, multilabel)
+    else:
+        model, examples, held_out = seeded_lesson(solver, first, pool, prior, goal)
 
     members = labelled.sides[folds.held] > 0
     at_least_one = not multilabel or bool((labelled.sides > 0).any(axis=1).all())
@@ -90,6 +96,7 @@ def learn(
         examples,
         folds.held,
         held_out,
+        model.own_parts(pool),
     )
 
 
@@ -101,24 +108,68 @@ def solver_for(features: Features, n_classes: int, goal: Goal, n_jobs: int | Non
 
 
 def first_lesson(
-    solver: Solver, labelled: TrainingRows, folds: Folds, prior: Prior, goal: Goal
+    solver: Solver,
+    labelled: TrainingRows,
+    folds: Folds,
+    prior: Prior,
+    goal: Goal,
+    are_seeds: bool = False,
 ) -> Lesson:
     """Learn from the labels, and from the prior as far as they bear it out."""
     judges = labelled.take(slice(None, None, len(labelled.rows) // JUDGING_ROWS + 1))
-    trust = trust_in(prior.scores(judges.rows), judges.sides > 0)
+    prior_scores = prior.scores(judges.rows)
+    trust = trust_in(prior_scores, judges.sides > 0)
     usual_weight = labelled.weights.mean() if len(labelled.rows) else 1
-    weights = (
-        prior.examples.weights * usual_weight * trust[prior.examples.sides.argmax(axis=1)] ** 2
-    )
-    examples = labelled.joined(prior.examples._replace(weights=weights))
+    weights = prior.examples.weights * trust[prior.examples.sides.argmax(axis=1)] ** 2
+    examples = labelled.joined(prior.examples._replace(weights=usual_weight * weights))
     solution = solver.solve(examples)
 
     sizes = (labelled.sides > 0).sum(axis=0)
-    strength = np.where(sizes, PRIOR_BESIDE_LABELS / (1 + sizes / PRIOR_FADES), PRIOR_ALONE)
-    offsets = leniency(labelled) if goal.multilabel and goal.lenient else np.zeros(len(sizes))
-    model = Mixture({solution: 1.0}, prior.scores, trust * strength, offsets)
+    strength = trust * (PRIOR_ALONE if are_seeds else prior_strength(sizes))
+    offsets = np.zeros(len(sizes))
+    if goal.lenient:
+        offsets += leniency(labelled) if goal.multilabel else head_start(examples, sizes)
+    if len(labelled.rows):  # the SVM has the classes' base rates, so the prior must add none
+        offsets -= strength * prior_scores.mean(axis=0)
+    model = Mixture({solution: 1.0}, prior.scores, strength, offsets)
     additions = model.additions(labelled.rows[folds.held])
     return Lesson(model, examples, folds.scores(solver, examples, solution) + additions)
+
+
+def prior_strength(sizes: np.ndarray) -> np.ndarray:
+    """The prior's weight for classes with so many labelled rows.
+
+    A class with none counts as having half of one once others have some, or it would outshout them.
+    """
+    rows = sizes + min(sizes.mean(), 0.5)
+    strength = PRIOR_BESIDE_LABELS + (PRIOR_ALONE - PRIOR_BESIDE_LABELS) / (1 + 2 * rows)
+    return strength / (1 + sizes / PRIOR_FADES)
+
+
+def head_start(examples: TrainingRows, sizes: np.ndarray) -> np.ndarray:
+    """With few rows, an SVM favours the classes that have more of them, far beyond their due.
+
+    A class's scores lie around twice its share of the rows, less 1. This brings them level.
+    """
+    counts = (examples.sides > 0).sum(axis=0)
+    shares = counts / max(counts.sum(), 1)
+    level = shares[sizes > 0].mean() if sizes.any() else shares.mean()
+    return LEVELLING * 2 * (level - shares) / (1 + sizes / LEVELLING_FADES)
+
+
+def seeded_lesson(
+    solver: Solver, first: Lesson, pool: np.ndarray, prior: Prior, goal: Goal
+) -> Lesson:
+    """Improve on `first`, which is from the prior alone, as if the pool's seeds were labelled."""
+    if prior.membership is not None:
+        pool = pool[prior.membership[pool] > 0.5]
+    if len(pool) < SEEDING_POOL * len(first.model.offsets):
+        return first
+    seeds, trust = choose_seeds(pool, first.model.scores(pool))
+    folds, rest = Folds.split(seeds.sides), np.setdiff1d(pool, seeds.rows)
+    seeded = first_lesson(solver, seeds, folds, prior, goal, are_seeds=True)
+    seeded = self_train(solver, seeds, folds, seeded, rest, goal.multilabel)
+    return Lesson(first.model.toward(seeded.model, trust), seeded.examples, first.held_out)
 
 
 def leniency(labelled: TrainingRows) -> np.ndarray:
