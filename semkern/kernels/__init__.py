@@ -25,6 +25,5 @@ KERNELS: dict[str, type[Kernel]] = {
 }
 
 # The default blend's weights, chosen on training rows: docs/accuracy.md has the ablation.
-BLEND = {"linear": 0.62, "pairs": 0.15, "graph": 0.2, "domains": 0.03}
-JOINS_WITH_UNLABELED = {"lsi": 0.12}
+BLEND = {"linear": 0.38, "pairs": 0.1, "graph": 0.14, "distilled": 0.38}
 JOINS_WITH_OPTION = {"vectors": 0.5}  # when the option of the same name is given

@@ -9,7 +9,7 @@ from typing import Any
 from ..core.checks import as_strings, check_amount
 from ..text.counts import Analyzer, TermCounter
 from ..text.words import Words
-from . import BLEND, JOINS_WITH_OPTION, JOINS_WITH_UNLABELED, KERNELS
+from . import BLEND, JOINS_WITH_OPTION, KERNELS
 
 STOP_WEIGHT = 0.6  # of a function word in a blend: "not" and "why" tell short texts apart
 PAIRS = 32  # at the start of a text: they help with short texts, and long ones need not pay
@@ -67,16 +67,16 @@ class KernelSettings:
         offered = JOINS_WITH_OPTION.items()
         return {name: weight for name, weight in offered if self.options.get(name) is not None}
 
-    def named_weights(self, unlabeled: bool = False) -> Mapping[str, float]:
+    def named_weights(self) -> Mapping[str, float]:
         if self.kernel != "blend":
             return {self.kernel: 1.0}
         if self.weights is not None:
             return self.weights
-        return BLEND | (JOINS_WITH_UNLABELED if unlabeled else {}) | self.given()
+        return BLEND | self.given()
 
-    def shares(self, unlabeled: bool = False) -> dict[str, float]:
+    def shares(self) -> dict[str, float]:
         """The kernels in use, with weights that sum to 1."""
-        weights = self.named_weights(unlabeled)
+        weights = self.named_weights()
         total = sum(weights.values())
         return {name: float(weight / total) for name, weight in weights.items() if weight}
 

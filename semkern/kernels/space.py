@@ -36,7 +36,7 @@ class FeatureSpace:
         n_jobs: int | None = 1,
     ) -> tuple[FeatureSpace, Batch]:
         """The space, and a batch of `texts` and then `unlabeled`. The idf is of `texts` alone."""
-        counter, shares = settings.counter(lexicon.words), settings.shares(len(unlabeled) > 0)
+        counter, shares = settings.counter(lexicon.words), settings.shares()
         counts = counter.count_all([*texts, *unlabeled], n_jobs)
         vocabulary = Vocabulary.fit(counter, counts, len(texts), settings.stop_weight())
         training = Training(vocabulary.weigh(counts), counter, lexicon)

@@ -50,7 +50,9 @@ def test_explanations_add_up_to_the_scores(settings, rows, tickets, new_tickets)
             )
 
 
-def test_an_explanation_names_the_relative_and_the_domain(model):
+def test_an_explanation_names_the_relative_and_the_domain(tickets):
+    blend = {"linear": 6, "graph": 2, "domains": 0.3}
+    model = SemanticSVC(weights=blend, descriptions=None).fit(*tickets)
     explanation = model.explain("An automobile")
     through = {
         part.kernel: part.through for part in explanation.contributions if part.term == "automobile"
