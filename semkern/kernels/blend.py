@@ -93,6 +93,9 @@ class Blend:
             state.require(0 < weight <= 1, "weights", "must be above 0, and at most 1")
         return cls({name: KERNELS[name].from_state(state.part(name)) for name in weights}, weights)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Blend, (self.kernels, self.weights)  # without what is cached
+
     def pieces(self, batch: Batch) -> list[Piece]:
         """In the order of the features. A sparse part has not met its kernel's `factor` yet."""
         sparse: list[tuple[str, Any, np.ndarray, int]] = []
@@ -179,9 +182,7 @@ class Blend:
             dense[start : start + len(block.dense)] = block.dense
             sparse.append(block.sparse)
             start += len(block.dense)
-        return Embedding(
-            sparse[0] if len(sparse) == 1 else scipy.sparse.vstack(sparse, "csr"), dense
-        )
+        return Embedding(scipy.sparse.vstack(sparse, "csr"), dense)
 
     def fold(self, weights: np.ndarray) -> np.ndarray:
         """Turn (features, n) weights for `embed`, in place, into weights for `pieces`."""
@@ -192,9 +193,8 @@ class Blend:
 
     def unit_features(self, piece: Piece, batch: Batch) -> Any:
         """One piece of the outline for these texts, as if its kernel were the only one."""
-        pieces = Blend({piece.kernel: self.kernels[piece.kernel]}, {piece.kernel: 1.0}).pieces(
-            batch
-        )
+        alone = Blend({piece.kernel: self.kernels[piece.kernel]}, {piece.kernel: 1.0})
+        pieces = alone.pieces(batch)
         return self.features_of(pieces[0] if piece.is_sparse else pieces[-1]).astype(np.float32)
 
     def scores(self, batch: Batch, weights: np.ndarray) -> np.ndarray:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -31,6 +33,12 @@ def test_folded_weights_give_the_scores_of_the_features(fitted):
     weights = np.random.default_rng(0).normal(size=(space.blend.width, 3))
     expected = space.blend.embed(batch, dtype=np.float64).joined() @ weights
     assert_allclose(space.blend.scores(batch, space.blend.fold(weights)), expected, atol=1e-9)
+
+
+def test_a_space_that_has_been_used_can_be_sent_to_another_process(tickets):
+    space, batch = FeatureSpace.fit(bundled_lexicon(), KernelSettings("linear"), tickets[0])
+    expected = space.blend.embed(batch).sparse.toarray()
+    assert_allclose(pickle.loads(pickle.dumps(space)).blend.embed(batch).sparse.toarray(), expected)
 
 
 def test_the_tf_idf_is_scikit_learns(tickets):
