@@ -93,9 +93,6 @@ class Blend:
             state.require(0 < weight <= 1, "weights", "must be above 0, and at most 1")
         return cls({name: KERNELS[name].from_state(state.part(name)) for name in weights}, weights)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return Blend, (self.kernels, self.weights)  # without what is cached
-
     def pieces(self, batch: Batch) -> list[Piece]:
         """In the order of the features. A sparse part has not met its kernel's `factor` yet."""
         sparse: list[tuple[str, Any, np.ndarray, int]] = []
