@@ -79,10 +79,15 @@ class LinearModel:
         return cls(space, sparse, scales, dense, intercepts, probes)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return LinearModel, tuple(self.state().values())
+        return LinearModel, tuple(fields_of(self).values())
 
     def state(self) -> dict[str, Any]:
-        return fields_of(self)
+        if self.sparse.dtype != np.int8 or np.count_nonzero(self.sparse) > self.sparse.size / 4:
+            return fields_of(self)
+        # With hundreds of classes nearly all weights are 0, and then one bit each is enough.
+        is_nonzero = self.sparse != 0
+        packed = {"sparse": self.sparse[is_nonzero], "nonzero": np.packbits(is_nonzero)}
+        return fields_of(self) | packed
 
     @classmethod
     def from_state(cls, state: State) -> LinearModel:
@@ -91,10 +96,9 @@ class LinearModel:
         state.require(len(intercepts), "intercepts", "is empty")
         n_sparse = space.blend.sparse_width
         n_dense = space.blend.width - n_sparse
-        is_exact = state.value("sparse", np.ndarray).dtype == np.float64
         return cls(
             space,
-            state.array("sparse", np.float64 if is_exact else np.int8, (n_sparse, len(intercepts))),
+            read_sparse(state, (n_sparse, len(intercepts))),
             state.array("scales", np.float32, (n_sparse,)),
             state.array("dense", np.floating, (n_dense, len(intercepts))),
             intercepts,
@@ -177,7 +181,20 @@ class LinearModel:
         return part / np.where(whole > 0, whole, 1)
 
 
-def fill(run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: np.ndarray) -> None:
+def read_sparse(state: State, shape: tuple[int, int]) -> np.ndarray:
+    if "nonzero" not in state:
+        is_exact = state.value("sparse", np.ndarray).dtype == np.float64
+        return state.array("sparse", np.float64 if is_exact else np.int8, shape)
+    cells = shape[0] * shape[1]
+    sparse = np.unpackbits(state.array("nonzero", np.uint8, ((cells + 7) // 8,)), count=cells)
+    places = np.flatnonzero(sparse.view(bool))
+    sparse[places] = state.array("sparse", np.int8, places.shape).view(np.uint8)
+    return sparse.view(np.int8).reshape(shape)
+
+
+def fill(
+    run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: np.ndarray
+) -> None:
     """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
     if len(texts) == 1:
         return run(texts, *results)

@@ -107,5 +107,13 @@ def test_a_copy_gives_the_same_scores(tickets):
         assert (copy.scores(NEW) == scores).all()
 
 
+def test_weights_that_are_mostly_zero_are_stored_in_a_bit_each(tickets):
+    model, weights = random_model(tickets[0], 301)
+    model = LinearModel.compact(model.space, weights * (abs(weights) > 2), model.intercepts)
+    entries = flatten(model.state())
+    assert entries["sparse"].nbytes + entries["nonzero"].nbytes < model.sparse.size / 5
+    assert (LinearModel.from_state(State(entries)).coef() == model.coef()).all()
+
+
 def test_no_texts_give_no_rows(tickets):
     assert random_model(tickets[0])[0].scores([]).shape == (0, 3)
