@@ -12,15 +12,35 @@ import warnings
 import zipfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import semkern
+from semkern.core import _rows
+from semkern.core.state import flatten
 from semkern.io.wikitext import Page
 from semkern.lexicon import bundled_lexicon
+from semkern.storage.models import DAMAGE, kind_of, restore
 from semkern.text.counts import TermCounter
 
-PROSE = "New York|the|geese|trade name|U.S.|don't|'s|’|é|ß|ﬃ|北|\u0301|\0|\ud800|😀|-|. |\n|\r\n| "
+PROSE = (
+    "New York|the|geese|trade name|U.S.|don't|'s|’|é|ß|ﬃ|北|\u0301|\0|\ud800|-|. |\n|\r\n|"
+    "😀|👍🏽|\u200d|♀|🇫|$|:)|:-(|:'|;|=|<3|</3|^_^|>_<|C|++|#|@|.NET|CamelCase|ÉtéX9|"
+    "http|://|www.|t.co|/|ハ|ﾊ|ﾟ|\u3099|ก|\u0e31|pasword|ecofashion|sooooo|abcdefghijklmnop|"
+    "<|>|</|/>|<p|<b>|<br|<a| x=|'|\"|<style>|</style|<script|<!--|-->|<![CDATA[|<!DOCTYPE|"
+    "&|&amp;|&lt;|&gt;|&#|&#x|146|1F60D;|&eacute|&nbsp;" + "| " * 20
+).split("|")
+TRAINING = {
+    "my car broke down 😡": "motoring",
+    "the truck needs a new clutch": "motoring",
+    "a ripe pear, not an apple": "food",
+    "bread and cheese": "food",
+    "my credit card was charged twice": "billing",
+}
+KERNELS = ["linear", "pairs", "graph", "domains", "distilled", "lsi"]
 MARKUP = (
     "{{ }} {{{ }}} [[ ]] [ ] {| |} | |- ! == ''' <ref> </ref> <ref/> <!-- --> <nowiki> </nowiki> "
     "<math> <br> <div </div> > &amp; &#x110000; File: Category: http://a convert| lang| \n * : ( )"
@@ -53,14 +73,43 @@ def jumble(rng: random.Random, pieces: list[str]) -> str:
 
 
 def scanner(rng: random.Random) -> None:
-    texts = [jumble(rng, PROSE.split("|")) for _ in range(rng.randrange(9))]
+    texts = [jumble(rng, PROSE) for _ in range(rng.randrange(9))]
     counter = TermCounter(
         bundled_lexicon().words, stop_words=rng.random() < 0.5, parts=True, pairs=rng.randrange(40)
-    )
+    ).dropping(rng.sample(PROSE, rng.randrange(4)))
     counter.count(texts)[1].names.take()
     counter.spellings(texts)
     for text in texts:
-        counter.words.scanner.spans(text)
+        edges = counter.words.scanner.spans(text)[:, :2].ravel()
+        assert (np.diff([0, *edges, len(text)]) >= 0).all(), "the spans are out of order"
+
+
+@cache
+def fitted_models() -> list[Any]:
+    """The plain model behind each kind of estimator. The first has every form of table."""
+    texts, labels = list(TRAINING), list(TRAINING.values())
+    estimators = [
+        semkern.SemanticSVC(weights=dict.fromkeys(KERNELS, 1), stop_words=["new"]),
+        semkern.SemanticSVC(),
+        semkern.SemanticSVC("gvsm"),
+        semkern.SemanticKernel("l2"),
+        semkern.SemanticVectorizer(weights={"hypernym": 1, "path": 1}),
+    ]
+    categorizer = semkern.DomainCategorizer(seeds={"motoring": ["car"], "food": ["pear", "zzq"]})
+    return [
+        *(estimator.fit(texts, labels).model_ for estimator in estimators),
+        categorizer._fitted(),
+    ]
+
+
+def predict(rng: random.Random) -> None:
+    """The compiled pass, in each instruction set, must agree with plain NumPy."""
+    linear = fitted_models()[0].linear
+    texts = [jumble(rng, [*PROSE, *TRAINING]) for _ in range(rng.randrange(15))]
+    _rows.INSTRUCTION_SET = rng.choice(_rows.INSTRUCTION_SETS)
+    expected = linear.assess_batch(linear.space.batch(texts))
+    for compiled, plain in zip(linear.assess(texts), expected, strict=True):
+        np.testing.assert_allclose(compiled, plain, atol=1e-4)
 
 
 def wikitext(rng: random.Random) -> None:
@@ -79,7 +128,7 @@ def mutate(rng: random.Random, document: Any) -> None:
         document[rng.choice(keys)] = rng.choice([*ODD_VALUES, *(document[key] for key in keys)])
 
 
-def model(rng: random.Random) -> None:
+def model_file(rng: random.Random) -> None:
     """The checksums are made right again, so that the damage gets past the zip reader."""
     with zipfile.ZipFile(rng.choice(sorted(Path("tests/data").glob("*.semkern")))) as archive:
         members = {name: bytearray(archive.read(name)) for name in archive.namelist()}
@@ -97,8 +146,39 @@ def model(rng: random.Random) -> None:
         semkern.load(file.name).predict(["my car and two apples, doctor zzq", "a credit card"])
 
 
+def damaged(rng: random.Random, entry: Any) -> Any:
+    if not isinstance(entry, np.ndarray) or not entry.size or rng.random() < 0.05:
+        return rng.choice(ODD_VALUES)
+    if rng.random() < 0.3:
+        return rng.choice([entry[:-1], entry[:1], entry[:0], entry[::-1], entry[..., :-1], entry.T])
+    copy = entry.copy()
+    for _ in range(rng.choice([1, 8, 500])):
+        value = rng.choice([-2, -1, 0, 1, 14, 255, len(entry), 2**31 - 1, rng.randrange(2**32)])
+        place = rng.randrange(min(copy.size, rng.choice([256, copy.size])))
+        copy.flat[place] = np.array(value).astype(copy.dtype)
+    return copy
+
+
+def model_entries(rng: random.Random) -> None:
+    """Format 2, past the zip reader: one entry is damaged, and what still loads is used."""
+    model = rng.choice(fitted_models())
+    entries = flatten(model.state())
+    name = rng.choice(sorted(entries))
+    try:
+        model = restore(kind_of(model), entries | {name: damaged(rng, entries[name])})
+    except DAMAGE:  # `read_model` makes these a ValueError
+        return
+    texts = [*TRAINING, jumble(rng, PROSE)]
+    with suppress(ValueError):
+        if hasattr(model, "predict"):
+            model.predict(texts)
+        else:
+            space = getattr(model, "space", model)
+            space.blend.embed(space.batch(texts))
+
+
 TARGETS: dict[str, Callable[[random.Random], None]] = {
-    f.__name__: f for f in (scanner, wikitext, model)
+    f.__name__: f for f in (scanner, predict, wikitext, model_file, model_entries)
 }
 
 if __name__ == "__main__":

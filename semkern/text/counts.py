@@ -117,6 +117,7 @@ class TermCounter:
 
     @classmethod
     def from_state(cls, state: State) -> TermCounter:
+        state.require(0 <= state.value("pairs", int) < 2**31, "pairs", "is out of range")
         return cls(
             Words.from_state(state.part("words")),
             state.value("analyzer", Callable | None),
