@@ -222,7 +222,8 @@ class Explainer:
         ways[is_described] = self.description_captions[classes[is_described]]
         # A word of the class's own texts speaks for itself, and so does a negated phrase.
         keys = batch.known[columns].astype(np.int64) * len(self.classes) + classes
-        is_own = np.isin(keys, self.telling_keys) | ~batch.is_content[columns]
+        is_telling = self.telling_keys[np.searchsorted(self.telling_keys, keys)] == keys
+        is_own = is_telling | ~batch.is_content[columns]
         for source, piece in enumerate(self.blend.outline):
             chosen = np.flatnonzero((sources == source) & ~is_own)
             if len(chosen) and self.blend.kernels[piece.kernel].relates_terms:
@@ -237,8 +238,10 @@ class Explainer:
 
     @cached_property
     def telling_keys(self) -> np.ndarray:
+        """Sorted, as term * the number of classes + class, and closed by a key above any other."""
         telling = self.telling_terms
-        return telling.values.astype(np.int64) * len(self.classes) + telling.rows
+        keys = telling.values.astype(np.int64) * len(self.classes) + telling.rows
+        return np.append(np.sort(keys), np.iinfo(np.int64).max)
 
     def relatives(
         self, piece: Piece, batch: Batch, columns: np.ndarray, classes: np.ndarray
