@@ -18,7 +18,7 @@ Fields = dict[str, list[Any]]  # for each field of the results, a value for each
 Answer = Callable[[list[Document]], Fields]
 
 DIGITS = 4  # of a score, weight or confidence
-REASONS = 5  # the most words that --explain gives for a label
+EXPLAINING_WORDS = 5  # the most words that --explain gives for a label
 
 
 def saved_model(path: str, kind: str) -> Any:

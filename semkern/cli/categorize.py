@@ -13,8 +13,8 @@ import click
 from ..io.documents import Document
 from ..io.results import Row
 from . import options as shared
-from .answering import DIGITS, REASONS, Fields, answer_all
-from .categorizing import categorizer_for, categorizer_options, files_in
+from .answering import DIGITS, EXPLAINING_WORDS, Fields, answer_all
+from .categorizing import categorizer_for, categorizer_options, named_files
 from .destinations import hold_results, show
 from .inputs import Inputs
 from .options import SOURCE, TARGET
@@ -50,7 +50,7 @@ def categorize(
     from ..storage.models import MODEL_FILE, write_model
 
     inputs = Inputs(data, options)
-    hold_results([*inputs.paths, *files_in(options)], options, (save, MODEL_FILE))
+    hold_results([*inputs.paths, *named_files(options)], options, (save, MODEL_FILE))
     if options["list_domains"]:
         show(domain_tree(), (), options)
         return
@@ -89,7 +89,7 @@ def rankings(categorizer: Categorizer, explain: bool, documents: list[Document])
 
 
 def reasons(categorizer: Categorizer, document: Document, labels: list[Any]) -> list[str]:
-    behind = categorizer.explain(document.text, document.title, REASONS)
+    behind = categorizer.explain(document.text, document.title, EXPLAINING_WORDS)
     return [" ".join([f"{label}:", *(word for word, _ in behind[label])]) for label in labels]
 
 

@@ -15,7 +15,7 @@ from .options import FILE, Options
 if TYPE_CHECKING:
     from ..domains.categorizer import Categorizer
 
-SETTINGS = ("method", "depth", "table", "parser")
+SCORING_OPTIONS = ("method", "depth", "table", "parser")
 
 categorizer_options = shared.group(
     click.option(
@@ -37,7 +37,7 @@ categorizer_options = shared.group(
 )
 
 
-def files_in(options: Options) -> list[str]:
+def named_files(options: Options) -> list[str]:
     """The files that these options name, which no output may replace."""
     return list(shared.pick(options, "classes", "model", "table").values())
 
@@ -45,7 +45,7 @@ def files_in(options: Options) -> list[str]:
 def categorizer_for(options: Options) -> Categorizer:
     from ..domains.categorizer import Categorizer
 
-    classes, settings = classes_in(options), shared.pick(options, *SETTINGS)
+    classes, settings = classes_in(options), shared.pick(options, *SCORING_OPTIONS)
     if options["model"] is None:
         categorizer = Categorizer.build(classes, **settings)
     elif classes or settings:
@@ -59,7 +59,7 @@ def classes_in(options: Options) -> dict[str, list[str]] | None:
     if not (options["classes"] or options["named"]):
         return None
     classes = read_classes(options["classes"]) if options["classes"] else {}
-    for name, descriptions in shared.described_classes(options["named"]).items():
+    for name, descriptions in shared.parsed_classes(options["named"]).items():
         items = [item.strip() for text in descriptions or [name] for item in text.split(",")]
         classes.setdefault(name, []).extend(filter(None, items))
     return classes

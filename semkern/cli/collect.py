@@ -9,7 +9,7 @@ from ..io.documents import Documents
 from ..io.outputs import check_apart
 from ..io.wording import listing
 from . import options as shared
-from .categorizing import categorizer_for, categorizer_options, files_in
+from .categorizing import categorizer_for, categorizer_options, named_files
 from .destinations import show
 from .inputs import documents_in
 from .messages import say
@@ -42,7 +42,7 @@ def collect(data: tuple[str, ...], output: Path, **options: Any) -> None:
     """Build a labelled collection from Wikipedia dumps or other texts. Run it again to resume."""
     from ..collection.build import build_collection
 
-    check_apart(output, [*data, *files_in(options)])  # the library never learns of some of these
+    check_apart(output, [*data, *named_files(options)])  # the library never learns of some of these
     categorizer = categorizer_for(options)
     if options["multilabel"]:
         categorizer = categorizer.with_settings(multilabel=True)

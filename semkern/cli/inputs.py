@@ -47,12 +47,12 @@ class Inputs:
     def __init__(self, paths: tuple[str, ...], options: Options) -> None:
         self.paths, self.options = paths or ("-",), options
         self.summaries: list[str] = []  # of the files that have been read to their end
-        self.tables: list[Documents] = []
+        self.readers: list[Documents] = []
 
     @property
     def columns(self) -> list[str]:
         """The columns met so far."""
-        return [column for table in self.tables for column in table.columns]
+        return [column for table in self.readers for column in table.columns]
 
     def __iter__(self) -> Iterator[Document]:
         for path in self.paths:
@@ -65,7 +65,7 @@ class Inputs:
         return is_named_so and not self.options["input_format"]
 
     def rows(self, path: str) -> Iterator[Document]:
-        self.tables.append(table := documents_in(path, self.options))
+        self.readers.append(table := documents_in(path, self.options))
         for document in table:
             yield document._replace(id=f"{path}:{document.id}") if self.paths[1:] else document
         self.summaries.append(table.summary())

@@ -122,7 +122,7 @@ def cluster_client(options: Options) -> Iterator[Any]:
         yield client
 
 
-def described_classes(values: Iterable[str]) -> dict[str, list[str]]:
+def parsed_classes(values: Iterable[str]) -> dict[str, list[str]]:
     """Each `--class NAME[=DESCRIPTION]`, as names with their descriptions, which may be none."""
     classes: dict[str, list[str]] = {}
     for value in values:
@@ -137,7 +137,7 @@ def class_descriptions(
     values: Iterable[str], labels: Iterable[tuple[str, ...]]
 ) -> dict[str, list[str]]:
     """Read --class, spelling each name as the rows' `labels` do. A bare name describes itself."""
-    given = described_classes(values)
+    given = parsed_classes(values)
     in_table, among_given = Spellings(chain.from_iterable(labels)), Spellings(given.keys())
     descriptions: dict[str, list[str]] = {}
     for name, texts in given.items():

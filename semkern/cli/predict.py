@@ -10,7 +10,7 @@ import click
 
 from ..io.documents import Document
 from . import options as shared
-from .answering import DIGITS, REASONS, Fields, answer_all, saved_model
+from .answering import DIGITS, EXPLAINING_WORDS, Fields, answer_all, saved_model
 from .destinations import hold_results
 from .inputs import Inputs, texts_of
 from .options import FILE, SOURCE
@@ -71,7 +71,7 @@ def predictions(classifier: Classifier, explain: bool, documents: list[Document]
         fields["label"] = names[best].tolist()
         fields["score"] = answers.scores.max(axis=1).round(DIGITS).tolist()
     if explain:
-        reasons = classifier.explainer.reasons(texts, answers.best, REASONS, n_jobs=1)
+        reasons = classifier.explainer.reasons(texts, answers.best, EXPLAINING_WORDS, n_jobs=1)
         fields["because"] = [
             words if has_evidence else []
             for words, has_evidence in zip(reasons, answers.has_evidence, strict=True)

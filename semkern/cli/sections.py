@@ -45,7 +45,7 @@ def show_report(
 ) -> None:
     """A terminal and a workbook get every section. JSON Lines nests them in semkern's row."""
     tables = {
-        name: [{column: rounded(row[column]) for column in columns_of(name)} for row in table]
+        name: [{column: to_digits(row[column]) for column in columns_of(name)} for row in table]
         for name, table in tables_of(ours, theirs, documents, several).items()
     }
     format = shown_format(options)
@@ -66,7 +66,7 @@ def columns_of(section: str) -> list[str]:
     return SECTIONS[section].columns.split()
 
 
-def rounded(value: Any) -> Any:
+def to_digits(value: Any) -> Any:
     return round(value, DIGITS) if isinstance(value, float) else value
 
 
@@ -103,7 +103,7 @@ def tables_of(
                 "predicted": guess.predicted if several else guess.predicted[0],
                 "text": documents[guess.row].text,
             }
-            for guess in report.suspects(ours)
+            for guess in report.disputed(ours)
         ],
     }
 

@@ -14,7 +14,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
-ADOPTED_SHARES = (0.1, 0.3, 0.5)  # of the unlabelled texts, by round: the sure ones teach the rest
+SHARES_BY_ROUND = (0.1, 0.3, 0.5)  # of the unlabelled texts: the sure ones teach the rest
 
 
 @dataclass
@@ -42,7 +42,7 @@ class TfidfBaseline:
         X, pool = features[: len(texts)], features[len(texts) :]
         Y = self.binarizer_.fit_transform(labels)
         self._train(X, Y)
-        for share in ADOPTED_SHARES if unlabeled else ():
+        for share in SHARES_BY_ROUND if unlabeled else ():
             chosen, margins = self._decide(pool)
             adopted = surest_of_each_answer(chosen, margins, share)
             self._train(sp.vstack([X, pool[adopted]]), np.vstack([Y, chosen[adopted]]))

@@ -145,7 +145,7 @@ def confusions(guesses: Sequence[Guess]) -> Table:
     ]
 
 
-def suspects(guesses: Sequence[Guess]) -> list[Guess]:
+def disputed(guesses: Sequence[Guess]) -> list[Guess]:
     """The texts whose labels the model disputes, from the least supported label up."""
-    disputed = [g for g in guesses if not g.is_right and not np.isnan(g.support)]
-    return sorted(disputed, key=lambda guess: guess.support)
+    wrong = [g for g in guesses if not g.is_right and not np.isnan(g.support)]
+    return sorted(wrong, key=lambda guess: guess.support)

@@ -15,7 +15,7 @@ Row = Mapping[str, object]
 Sheets = Mapping[str, tuple[Iterable[Row], Iterable[str]]]  # by name, their rows and columns
 
 SIZING_ROWS = 50  # a table holds back this many rows to size its columns
-MAX_WIDTH = 60  # of a table's cell, in terminal columns
+CELL_COLUMNS = 60  # of a table's cell, in terminal columns
 MAX_LINE_BYTES = 2**27  # a line of JSON has its keys among its texts, which can be books
 EXCEL_ROWS, EXCEL_CHARACTERS, EXCEL_DIGITS = 2**20, 2**15 - 1, 15  # what a sheet and a cell hold
 
@@ -199,15 +199,15 @@ def _write_table(grid: Iterator[list[object]], stream: TextIO) -> None:
 
 def _table_cell(value: object) -> str:
     text = _readable(value)
-    cell = text[: 4 * MAX_WIDTH]  # so that a book costs no more than a line
+    cell = text[: 4 * CELL_COLUMNS]  # so that a book costs no more than a line
     cut = len(cell) < len(text)
     cell = " ".join(cell.split())
     if not cell.isprintable():  # escape codes could redraw the terminal or reorder the line
         cell = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell)
-    if not cut and _width(cell) <= MAX_WIDTH:
+    if not cut and _width(cell) <= CELL_COLUMNS:
         return cell
-    cell = cell[: MAX_WIDTH - 1]
-    while _width(cell) >= MAX_WIDTH:
+    cell = cell[: CELL_COLUMNS - 1]
+    while _width(cell) >= CELL_COLUMNS:
         cell = cell[:-1]
     return cell + "…"
 

@@ -71,4 +71,4 @@ def test_confusions_pair_what_was_missed_with_what_was_given():
 def test_a_label_that_the_model_agrees_with_or_never_met_is_not_suspect():
     cases = [("b", 0.2), ("a", 0.05), ("b", np.nan), ("b", 0.1)]
     guesses = [Guess(row, 0, ("a",), (other,), 1, own) for row, (other, own) in enumerate(cases)]
-    assert [guess.row for guess in report.suspects(guesses)] == [3, 0]
+    assert [guess.row for guess in report.disputed(guesses)] == [3, 0]

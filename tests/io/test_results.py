@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 from openpyxl.utils.escape import unescape
 
-from semkern.io.results import MAX_WIDTH, SIZING_ROWS, print_rows, save_rows
+from semkern.io.results import CELL_COLUMNS, SIZING_ROWS, print_rows, save_rows
 
 FORMATS = ["table", "jsonl", "csv"]
 
@@ -35,7 +35,7 @@ def test_a_table_aligns_texts_left_and_numbers_right():
 @pytest.mark.parametrize(("text", "width"), [("word " * 1000, 1), ("語" * 50, 2)], ids=["en", "ja"])
 def test_a_table_shortens_long_texts(text, width):
     line = written([{"text": text}], "table").splitlines()[1]
-    assert line.endswith("…") and len(line) * width <= MAX_WIDTH
+    assert line.endswith("…") and len(line) * width <= CELL_COLUMNS
 
 
 def test_a_table_does_not_cut_a_late_label_to_fit():
