@@ -19,7 +19,6 @@ class Line:
 
 class Split:
     heads: int
-    tails: int
     def __init__(
         self,
         line: Line,

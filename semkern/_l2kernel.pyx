@@ -48,6 +48,9 @@ cdef enum:
     PAGE_CELLS = 512  # at least
     MOST_LANES = 64  # a panel's rows, in float32
     MOST_GROUP = 16  # a cache line's cells, in float32
+    AHEAD = 2  # postings are prefetched this many entries of X before they are needed
+    FAR_AHEAD = 8  # and where to find them, this many
+    PREFETCHED = 64  # postings; more were no faster
     SAMPLE = 1024  # rows that tell how often a position is reached
     REVISIT = 8  # going back to one cell takes as long as scanning this many
 
@@ -130,13 +133,14 @@ cdef class Split:
     """Which positions are head, tail, or reached by no row of X and so left out.
 
     A position is head if `share` of X's rows reach it; the `most` busiest at most. None is, if a
-    cell takes under `products` products on average.
+    cell takes under `products` products on average. `for_any_rows` leaves no position out.
     """
 
     cdef int32_t[:, ::1] memory
     cdef Rank* ranks
     cdef int32_t[::1] head_positions, tail_positions
-    cdef readonly int32_t heads, tails
+    cdef readonly int32_t heads
+    cdef int32_t tails
 
     def __cinit__(self, Line line, Rows X, Rows Y, double share, int64_t most, double products,
                   bint for_any_rows):
@@ -158,7 +162,7 @@ cdef class Split:
             reached += ranks[k].head
             ranks[k].head = reached
             heads += reached > least
-        for k in range(0, Y.n, y_step):
+        for k in range(0, Y.n, y_step):  # `met` is the products between the two samples
             for e in range(Y.indptr[k], Y.indptr[k + 1]):
                 met += ranks[line.position(Y.indices[e])].head
         if <double>met * step * y_step < products * X.n * Y.n:
@@ -196,12 +200,12 @@ cdef class Shard:
     """Rows start to stop of Y, at most 65,536: head entries by row, tail entries by position."""
 
     cdef Entries entries
-    cdef list arrays
+    cdef list memory
 
     def __cinit__(self, Line line, Split split, Rows Y, int64_t start, int64_t stop, bint single):
         if (Y.indptr[stop] - Y.indptr[start]) >> 32:
             raise ValueError("too many entries in one shard of Y")
-        self.arrays = []
+        self.memory = []
         self.entries.first, self.entries.rows = start, stop - start
         if single:
             index_shard(self, line, split, Y, <float*>NULL)
@@ -211,7 +215,7 @@ cdef class Shard:
     cdef void* allocate(self, int64_t count, int64_t size) except NULL:
         """Room for one more than `count` items. Pages that are never written cost nothing."""
         cdef uint8_t[::1] memory = np.empty((count + 1) * size, np.uint8)
-        self.arrays.append(memory)
+        self.memory.append(memory)
         return &memory[0]
 
 
@@ -322,30 +326,37 @@ cdef inline void scatter_query(const Tile* tile, Query query, real* cells) noexc
             e += 1
 
 
+cdef inline void prefetch_window(const Tile* tile, Query query) noexcept nogil:
+    prefetch(tile.shard.tail_starts + query.low.tail)
+    prefetch(tile.tail_positions + query.low.tail)
+    prefetch(query.overlaps)
+
+
+cdef inline void prefetch_postings(const Tile* tile, Query query, real* values) noexcept nogil:
+    """Ask for the first of them; the hardware follows a longer run by itself."""
+    cdef int64_t line, first = tile.shard.tail_starts[query.low.tail]
+    for line in range(<int64_t>(PREFETCHED * sizeof(uint16_t) // CACHE_LINE)):
+        prefetch(<char*>(tile.shard.tail_rows + first) + line * CACHE_LINE)
+    for line in range(<int64_t>(PREFETCHED * sizeof(real) // CACHE_LINE)):
+        prefetch(<char*>(values + first) + line * CACHE_LINE)
+
+
 cdef inline void scatter_rows(const Tile* tile, real* out) noexcept nogil:
     """Write the tail's products."""
     cdef const Query* queries = tile.queries
-    cdef const uint32_t* starts = tile.shard.tail_starts
-    cdef int64_t i, j, q, e, columns = tile.columns, count = tile.query_ends[tile.rows]
+    cdef int64_t i, j, q, columns = tile.columns, count = tile.query_ends[tile.rows]
     cdef real* cells
     for i in range(tile.rows):
         cells = out + i * tile.stride
         if tile.contents == FRESH_ZEROS:  # a page that is read before it is written faults twice
-            for j in range(columns // PAGE_CELLS + 1):
+            for j in range(columns // PAGE_CELLS + 2):
                 cells[min(j * PAGE_CELLS, columns - 1)] = 0
-            cells[columns - 1] = 0
         elif tile.contents == JUNK:
             memset(cells, 0, columns * sizeof(real))
         for q in range(tile.query_ends[i], tile.query_ends[i + 1]):
-            if q + 8 < count:
-                prefetch(starts + queries[q + 8].low.tail)
-                prefetch(tile.tail_positions + queries[q + 8].low.tail)
-                prefetch(queries[q + 8].overlaps)
-                e = starts[queries[q + 2].low.tail]
-                for j in range(2):
-                    prefetch(<char*>(tile.shard.tail_rows + e) + j * CACHE_LINE)
-                for j in range(<int64_t>sizeof(real)):
-                    prefetch(<char*>(<real*>tile.shard.tail_values + e) + j * CACHE_LINE)
+            if q + FAR_AHEAD < count:
+                prefetch_window(tile, queries[q + FAR_AHEAD])
+                prefetch_postings(tile, queries[q + AHEAD], <real*>tile.shard.tail_values)
             scatter_query(tile, queries[q], cells)
         if not tile.heads:
             clip(cells, columns, tile.ceiling)
