@@ -17,7 +17,7 @@ are float32 or float64; the loops are compiled for each, and for each instructio
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .core._rows cimport Rows
@@ -51,6 +51,7 @@ cdef enum:
     AHEAD = 2  # postings are prefetched this many entries of X before they are needed
     FAR_AHEAD = 8  # and where to find them, this many
     PREFETCHED = 64  # postings; more were no faster
+    SMALL_SHARD = 1 << 20  # entries; a larger one gets huge pages, whose faults cost little
     SAMPLE = 1024  # rows that tell how often a position is reached
     REVISIT = 8  # going back to one cell takes as long as scanning this many
 
@@ -180,6 +181,13 @@ cdef class Split:
         self.heads, self.tails = ranks[line.size].head, ranks[line.size].tail
 
 
+cdef char* allocate(list owner, int64_t size) except NULL:
+    """Memory that starts on a cache line, and lasts as long as `owner`."""
+    cdef char[::1] memory = np.empty(size + CACHE_LINE, np.int8)
+    owner.append(memory)
+    return &memory[(0 - <size_t>&memory[0]) % CACHE_LINE]
+
+
 cdef struct Entries:  # a shard of Y; the values are float32 or float64
     int64_t first, rows
     int64_t* head_ends  # by row, each padded to an even length
@@ -192,7 +200,7 @@ cdef struct Entries:  # a shard of Y; the values are float32 or float64
 
 cdef struct Posting:
     double value
-    int32_t rank, row
+    uint64_t place  # its rank and, in the low 16 bits, its row
 
 
 @cython.final
@@ -203,79 +211,76 @@ cdef class Shard:
     cdef list memory
 
     def __cinit__(self, Line line, Split split, Rows Y, int64_t start, int64_t stop, bint single):
-        if (Y.indptr[stop] - Y.indptr[start]) >> 32:
+        cdef int64_t count = Y.indptr[stop] - Y.indptr[start], rows = stop - start
+        if count >> 32:
             raise ValueError("too many entries in one shard of Y")
-        self.memory = []
-        self.entries.first, self.entries.rows = start, stop - start
-        if single:
-            index_shard(self, line, split, Y, <float*>NULL)
-        else:
-            index_shard(self, line, split, Y, <double*>NULL)
+        # One block holds the arrays, and a small shard's scratch too. Given several, malloc hands
+        # them back to the system after each call, and faulting them in again takes a third of it.
+        # The tail's values and rows follow the head's values and ranks, in the same two arrays.
+        cdef int64_t slots = count + rows + 1, starts = split.tails + 2
+        cdef int64_t spare = count + 1 if count < SMALL_SHARD else 0
+        cdef int64_t size = spare * sizeof(Posting) + slots * (8 + 2) + (rows + 1) * 8 + starts * 4
+        self.memory, scratch = [], []
+        cdef Posting* tail = <Posting*>allocate(self.memory, size)
+        self.entries.first, self.entries.rows = start, rows
+        self.entries.head_values = tail + spare
+        self.entries.head_ends = <int64_t*>self.entries.head_values + slots
+        self.entries.tail_starts = <uint32_t*>(self.entries.head_ends + rows + 1)
+        self.entries.head_ranks = <uint16_t*>(self.entries.tail_starts + starts)
+        if not spare:
+            tail = <Posting*>allocate(scratch, (count + 1) * sizeof(Posting))
+        with nogil:
+            if single:
+                index_rows(&self.entries, line, split, Y, tail, <float*>self.entries.head_values)
+            else:
+                index_rows(&self.entries, line, split, Y, tail, <double*>self.entries.head_values)
 
-    cdef void* allocate(self, int64_t count, int64_t size) except NULL:
-        """Room for one more than `count` items. Pages that are never written cost nothing."""
-        cdef uint8_t[::1] memory = np.empty((count + 1) * size, np.uint8)
-        self.memory.append(memory)
-        return &memory[0]
 
-
-cdef int index_shard(Shard shard, Line line, Split split, Rows Y, real* values) except -1:
-    """Divide the shard's entries between head and tail. `values` only gives the type."""
-    cdef int64_t j, e, heads = 0, tails = 0, first = shard.entries.first, rows = shard.entries.rows
-    cdef int64_t count = Y.indptr[first + rows] - Y.indptr[first]
-    cdef int64_t* ends = <int64_t*>shard.allocate(rows, 8)
-    cdef uint16_t* head_ranks = <uint16_t*>shard.allocate(count + rows, 2)
-    values = <real*>shard.allocate(count + rows, sizeof(real))
-    shard.entries.head_ends, shard.entries.head_ranks = ends, head_ranks
-    shard.entries.head_values = values
-    cdef uint8_t[::1] memory = np.empty((count + 1) * sizeof(Posting), np.uint8)
-    cdef Posting* tail = <Posting*>&memory[0]
-    cdef const int32_t* columns = &Y.indices[0] if count else NULL
-    cdef const double* data = &Y.data[0] if count else NULL
-    cdef const int32_t* places = &line.places[0, 0] if line.ordered and count else NULL
+cdef void index_rows(Entries* entries, Line line, Split split, Rows Y, Posting* tail,
+                     real* values) noexcept nogil:
+    """Divide the entries between head and tail. Each is written to both, to save a branch."""
+    cdef const int32_t* columns = &Y.indices[0] if Y.indptr[Y.n] else NULL
+    cdef const double* data = &Y.data[0] if columns else NULL
+    cdef const int32_t* places = &line.places[0, 0] if line.ordered and columns else NULL
     cdef const Rank* ranks = split.ranks
+    cdef uint16_t* head_ranks = entries.head_ranks
+    cdef int64_t j, e, k, heads = 0, tails = 0
+    cdef bint has_head = split.heads
     cdef Rank here, following
-    cdef int32_t k
     cdef double scale, value
-    with nogil:
-        ends[0] = 0
-        # Without branches: every entry is written to both parts, and kept where it belongs.
-        for j in range(rows):
-            scale = Y.scale[first + j]
-            for e in range(Y.indptr[first + j], Y.indptr[first + j + 1]):
-                k = places[3 * <int64_t>columns[e]] if places else columns[e]
-                here, following, value = ranks[k], ranks[k + 1], data[e] * scale
+    entries.head_ends[0] = 0
+    for j in range(entries.rows):
+        scale = Y.scale[entries.first + j]
+        for e in range(Y.indptr[entries.first + j], Y.indptr[entries.first + j + 1]):
+            k = places[3 * <int64_t>columns[e]] if places else columns[e]
+            here, following, value = ranks[k], ranks[k + 1], data[e] * scale
+            if has_head:
                 head_ranks[heads], values[heads] = here.head, <real>value
                 heads += following.head - here.head
-                tail[tails].value, tail[tails].rank, tail[tails].row = value, here.tail, j
-                tails += following.tail - here.tail
-            head_ranks[heads], values[heads] = 0, 0
-            heads += heads % 2
-            ends[j + 1] = heads
-    return sort_tail(shard, tail, tails, split.tails, values)
+            tail[tails].value, tail[tails].place = value, <uint64_t>here.tail << 16 | j
+            tails += following.tail - here.tail
+        head_ranks[heads], values[heads] = 0, 0
+        heads += heads & 1
+        entries.head_ends[j + 1] = heads
+    entries.tail_rows, entries.tail_values = head_ranks + heads, values + heads
+    sort_tail(tail, tails, entries.tail_starts, split.tails, head_ranks + heads, values + heads)
 
 
-cdef int sort_tail(Shard shard, const Posting* tail, int64_t count, int64_t ranks,
-                   real* values) except -1:
+cdef void sort_tail(const Posting* tail, int64_t count, uint32_t* starts, int64_t ranks,
+                    uint16_t* rows, real* values) noexcept nogil:
     """A counting sort, which leaves each position's postings in the order of their rows."""
-    cdef uint32_t* starts = <uint32_t*>shard.allocate(ranks + 1, 4)
-    cdef uint16_t* rows = <uint16_t*>shard.allocate(count, 2)
-    values = <real*>shard.allocate(count, sizeof(real))
-    cdef Entries* entries = &shard.entries
-    cdef int64_t e, k, slot
-    with nogil:
-        # Counted two places ahead, and filled one ahead, the starts end up in their places.
-        memset(starts, 0, (ranks + 2) * 4)
-        for e in range(count):
-            starts[tail[e].rank + 2] += 1
-        for k in range(ranks):
-            starts[k + 2] += starts[k + 1]
-        for e in range(count):
-            slot = starts[tail[e].rank + 1]
-            starts[tail[e].rank + 1] = slot + 1
-            rows[slot], values[slot] = tail[e].row, <real>tail[e].value
-    entries.tail_starts, entries.tail_rows, entries.tail_values = starts, rows, values
-    return 0
+    cdef int64_t e, rank, slot
+    # Counted two places ahead, and filled one ahead, the starts end up in their places.
+    memset(starts, 0, (ranks + 2) * 4)
+    for e in range(count):
+        starts[(tail[e].place >> 16) + 2] += 1
+    for rank in range(ranks):
+        starts[rank + 2] += starts[rank + 1]
+    for e in range(count):
+        rank = tail[e].place >> 16
+        slot = starts[rank + 1]
+        starts[rank + 1] = slot + 1
+        rows[slot], values[slot] = <uint16_t>tail[e].place, <real>tail[e].value
 
 
 cdef struct Query:  # an entry of X, and the ranks at the two ends of its window
@@ -486,21 +491,15 @@ cdef class Tiles:
         cdef int64_t i, longest = 0
         for i in range(start, stop):
             longest = max(longest, X.indptr[min(i + self.lanes, stop)] - X.indptr[i])
-        self.queries = <Query*>self.allocate((longest + 1) * sizeof(Query))
-        self.tile.panel = self.allocate(<int64_t>split.heads * PANEL_BYTES)
-        self.shards = <Entries*>self.allocate(len(shards) * sizeof(Entries))
+        self.queries = <Query*>allocate(self.memory, (longest + 1) * sizeof(Query))
+        self.tile.panel = allocate(self.memory, <int64_t>split.heads * PANEL_BYTES)
+        self.shards = <Entries*>allocate(self.memory, len(shards) * sizeof(Entries))
         for i in range(len(shards)):
             self.shards[i] = (<Shard?>shards[i]).entries
         self.tile.queries, self.tile.query_ends = self.queries, self.query_ends
         self.tile.head_positions = &split.head_positions[0]
         self.tile.tail_positions = &split.tail_positions[0]
         self.tile.single, self.tile.heads, self.tile.ceiling = single, split.heads, INFINITY
-
-    cdef char* allocate(self, int64_t size) except NULL:
-        """Memory that starts on a cache line."""
-        cdef char[::1] memory = np.empty(size + CACHE_LINE, np.int8)
-        self.memory.append(memory)
-        return &memory[(0 - <size_t>&memory[0]) % CACHE_LINE]
 
     cdef void list_queries(self, int64_t first, int64_t last) noexcept nogil:
         """List the entries of these rows of X that reach anything."""
@@ -553,8 +552,8 @@ cdef class Tiles:
         cdef Tile* tile = &self.tile
         cdef int64_t b, i, first = self.start, height = self.lanes if tile.heads else 1
         tile.stride = self.shards[0].rows // 32 * 32 + 48  # never a cache's own period
-        cdef char* cells = self.allocate(height * tile.stride * self.item)
-        cdef uint16_t* touched = <uint16_t*>self.allocate(2 * tile.stride)
+        cdef char* cells = allocate(self.memory, height * tile.stride * self.item)
+        cdef uint16_t* touched = <uint16_t*>allocate(self.memory, 2 * tile.stride)
         tile.out, tile.contents = cells, ADDENDS
         with nogil:
             memset(cells, 0, height * tile.stride * self.item)

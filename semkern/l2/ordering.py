@@ -131,7 +131,7 @@ def user_vector_route(
 
 def bundled_vector_route(lexicon: Lexicon, terms: list[str], alphabetical: np.ndarray) -> Route:
     vectors = TermVectors.bundled(lexicon).of(terms)
-    placed = alphabetical[vectors.any(axis=1)[alphabetical]]
+    placed = alphabetical[np.any(vectors[alphabetical], axis=1)]
     path = placed[strung_together(vectors[placed])]
     return Route(path, np.maximum(1 - neighbour_cosines(vectors[path]), 0))
 

@@ -11,7 +11,7 @@ from ..core.blocks import fill_blocks, slices
 from .index import Index, split_for
 from .operands import Operands
 
-INDEX_COST = 3  # in direct products, for each entry and column
+INDEX_COST = 4  # in direct products, for each entry and column
 ROUNDING = 1e-4  # more than a float32 sum is off by
 ACROSS_ROWS = 64  # copied across the diagonal at once, so that both sides stay in cache
 # Memory of this size comes straight from the system, so its zeros are free. But older NumPy gives
