@@ -14,7 +14,7 @@ from ..learning.prior import Prior
 from ..learning.svm import TrainingRows, weighted_sums
 
 # Between a name's words: punctuation but for "C++" and "C#", or a change to upper case.
-NAME_BREAK = re.compile(r"[_./\\|:-]+|(?<=[a-z]{2})(?=[A-Z][a-z])")
+NAME_BREAK = re.compile(r"[_./\\|:-]+|(?<=\w[a-z])(?=[A-Z][a-z])")
 WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\x7f]|[A-Za-z][+#]")  # which "7", "A" and "T1" lack
 
 # Some descriptions are like every text. Their likeness to the other descriptions shows which, but

@@ -30,6 +30,7 @@ class Answers(NamedTuple):
     probabilities: np.ndarray
     confidence: np.ndarray  # the chance that the prediction is right
     belonging: np.ndarray  # the chance that the text is in any class
+    standing: np.ndarray  # how near it is to its best class, in spreads above a usual member
     best: np.ndarray
     runner_up: np.ndarray
     chosen: np.ndarray  # the prediction, as an indicator matrix
@@ -87,10 +88,9 @@ class Classifier:
 
     def predict(self, texts: Iterable[str], n_jobs: int | None = None) -> Any:
         """Labels in the form in which they were given."""
-        scores = self.linear.scores(as_texts(texts), n_jobs)
         if self.form == "single":
-            return self.classes.take(scores.argmax(1) if scores.shape[1] > 1 else scores[:, 0] > 0)
-        chosen = decide(scores, True, self.at_least_one)
+            return self.classes.take(self.linear.best(as_texts(texts), n_jobs))
+        chosen = decide(self.linear.scores(as_texts(texts), n_jobs), True, self.at_least_one)
         if self.form == "matrix":
             return chosen.astype(np.int64)
         return [self.classes[row].tolist() for row in chosen]
@@ -119,6 +119,7 @@ class Classifier:
             chances.probabilities,
             chances.confidence * has_evidence,
             chances.belonging * has_evidence,
+            chances.standing,
             best,
             np.where(is_taken, -np.inf, scores).argmax(axis=1),
             chosen,

@@ -50,6 +50,8 @@ def distinct(texts: list[str], places: np.ndarray) -> np.ndarray:
 
 
 def spread_over(space: FeatureSpace, texts: list[str], places: np.ndarray, n: int) -> np.ndarray:
+    if len(places) <= n:
+        return places
     embedded = space.blend.embed(space.batch([texts[i] for i in places]))
     vectors = embedded.dense
     if not vectors.shape[1]:

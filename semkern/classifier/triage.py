@@ -8,19 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels.settings import KernelSettings
-from ..learning.calibration import recount_belonging
 from ..learning.selection import label_support, surest_at
+from ..learning.strays import belonging_among
+from ..learning.svm import TrainingRows
 from ..learning.training import Goal
 from .descriptions import description_texts
 from .examples import UNLABELLED, Examples
 from .model import Answers, Classifier
 from .suggestions import suggest
-from .training import train
+from .training import features_of, train
 
 UNSURE, OFF_TOPIC, LABEL_NEXT, CHECK_LABEL = "unsure", "off-topic", "label next", "check label"
 MARKS = (LABEL_NEXT, CHECK_LABEL, UNSURE, OFF_TOPIC)
 
-SUGGESTIONS = 20  # a few minutes' work
+SUGGESTIONS, ROWS_A_SUGGESTION = 20, 20  # a few minutes' work, and less in a short table
+SURELY_ON_TOPIC = 0.9  # a row that fits no class cannot be labelled, and would be suggested again
 SUSPECT_SUPPORT = 0.1  # a label is suspect when another is nine times as likely
 FEW_ROWS = 4  # others in its class, with which a label needs twice that
 REASONS = 3
@@ -53,20 +55,29 @@ def triage(
     classifier = trained.classifier
     answers = trained.answers_as_new(texts, n_jobs)
 
-    blank = np.flatnonzero(~examples.is_labelled)
+    labelled, blank = np.flatnonzero(examples.is_labelled), np.flatnonzero(~examples.is_labelled)
     filled = blank[answers.has_evidence[blank]]
     belonging, confidence = answers.belonging.copy(), answers.confidence.copy()
-    belonging[filled] = recount_belonging(belonging[filled])
+    belonging[filled] = belonging_among(
+        features_of(classifier.space, classifier.space.batch(texts, n_jobs), n_jobs),
+        TrainingRows.of(labelled, examples.codes[labelled], len(examples.classes)),
+        filled,
+        answers.best[filled],
+        answers.standing[filled],
+    )
     confidence[filled] *= belonging[filled] / np.maximum(answers.belonging[filled], 1e-12)
     on_topic = blank[belonging[blank] > 0.5]
-    trusted = on_topic[surest_at(confidence[on_topic], accuracy)]
+    trusted = on_topic[surest_at(confidence[on_topic], accuracy, len(labelled))]
 
     review = np.full(len(texts), "", object)
     review[blank] = [OFF_TOPIC if texts[row].strip() else UNSURE for row in blank.tolist()]
     review[on_topic] = UNSURE
     review[trusted] = ""
-    doubtful = np.setdiff1d(on_topic, trusted)
-    review[suggest(classifier, texts, answers, SUGGESTIONS, doubtful)] = LABEL_NEXT
+    wanted = min(SUGGESTIONS, len(on_topic) // ROWS_A_SUGGESTION + 1)
+    candidates = blank[belonging[blank] > SURELY_ON_TOPIC]
+    suggested = suggest(classifier, texts, answers, wanted, candidates)
+    review[suggested] = LABEL_NEXT
+    trusted = np.setdiff1d(trusted, suggested)
     review[suspects(answers, examples)] = CHECK_LABEL
 
     classes, shown = examples.classes, answers.has_evidence

@@ -8,15 +8,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.state import State, fields_of
-from .probabilities import USUAL_SHARPNESS, fit_sharpness, logit, probabilities_of, sigmoid
+from .probabilities import (
+    fit_sharpness,
+    logit,
+    probabilities_of,
+    sigmoid,
+    sureness,
+    usual_sharpness,
+)
 
 # A text's nearness is its similarity to the texts of its class. These are the usual mean and
 # spread, which count as so many rows beside those measured.
 USUAL_NEARNESS, USUAL_SPREAD, USUAL_ROWS = 0.3, 0.12, 2
 # Off-topic texts lie this many spreads below the mean, and are this common unless counted.
 OFF_TOPIC_DEPTH, OFF_TOPIC_SHARE = 3.0, 0.02
-NEARNESS_LOGIT = 0.6  # what a spread of nearness adds to the log-odds of being right
-SLOPE_AND_SHIFT, THEIR_SPREADS = np.array([0.8, 0.1]), np.array([0.2, 0.3])  # see `Calibration`
+# With descriptions alone: the sharpness as a share of the usual, and the rest of `Calibration`.
+UNCHECKED_SHARPNESS, UNCHECKED_NEARNESS, UNCHECKED_SPREAD = 0.6, 0.5, 0.3
+UNCHECKED_SLOPE_AND_SHIFT = 0.7, 0.0
+NEARNESS_LOGIT = 0.35  # what a spread of nearness adds to the log-odds of being right
+SLOPE_AND_SHIFT, THEIR_SPREADS = np.array([0.85, 0.1]), np.array([0.2, 0.3])  # see `Calibration`
 
 
 class Chances(NamedTuple):
@@ -25,6 +35,7 @@ class Chances(NamedTuple):
     probabilities: np.ndarray
     belonging: np.ndarray
     confidence: np.ndarray
+    standing: np.ndarray  # its nearness, in spreads above that of a usual member
 
 
 @dataclass(frozen=True)
@@ -35,7 +46,7 @@ class Calibration:
     its probabilities, plus a bonus for nearness), plus `shift`.
     """
 
-    sharpness: float = USUAL_SHARPNESS
+    sharpness: float = 5.0
     nearness: float = 0.0
     spread: float = 1.0
     slope: float = 1.0
@@ -59,9 +70,17 @@ class Calibration:
             mean = (to_best.sum() + USUAL_ROWS * USUAL_NEARNESS) / rows
             spread = ((((to_best - mean) ** 2).sum() + USUAL_ROWS * USUAL_SPREAD**2) / rows) ** 0.5
         plain = cls(sharpness, float(mean), float(spread))
-        _, _, odds = plain.clues(scores, to_best, chosen, multilabel)
+        _, odds = plain.clues(scores, to_best, multilabel)
         slope, shift = fit_logistic(odds, (chosen == members).all(axis=1))
         return cls(sharpness, float(mean), float(spread), max(slope, 0.1), shift)
+
+    @classmethod
+    def usual(cls, n_classes: int, has_nearness: bool) -> Calibration:
+        """For a model from descriptions alone, which no label can check."""
+        sharpness = UNCHECKED_SHARPNESS * usual_sharpness(n_classes)
+        if not has_nearness:
+            return cls(sharpness)
+        return cls(sharpness, UNCHECKED_NEARNESS, UNCHECKED_SPREAD, *UNCHECKED_SLOPE_AND_SHIFT)
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
@@ -75,28 +94,26 @@ class Calibration:
         return cls(**values)
 
     def clues(
-        self, scores: np.ndarray, nearness: np.ndarray, chosen: np.ndarray, multilabel: bool
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Probabilities, nearness in spreads above the mean, and raw log-odds of being right."""
-        probabilities = probabilities_of(self.sharpness * scores, multilabel)
-        if multilabel:
-            right = np.where(chosen, probabilities, 1 - probabilities).prod(axis=1)
-        else:
-            right = probabilities.max(axis=1)
+        self, scores: np.ndarray, nearness: np.ndarray, multilabel: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Nearness in spreads above the mean, and raw log-odds of being right."""
+        right = sureness(self.sharpness * scores, multilabel)
         standing = (nearness - self.nearness) / self.spread
-        return probabilities, standing, logit(right) + NEARNESS_LOGIT * standing
+        return standing, logit(right) + NEARNESS_LOGIT * standing
 
     def chances(
         self, scores: np.ndarray, nearness: np.ndarray, chosen: np.ndarray, multilabel: bool
     ) -> Chances:
         """`nearness` is each text's to its best class."""
-        probabilities, standing, odds = self.clues(scores, nearness, chosen, multilabel)
+        probabilities = probabilities_of(self.sharpness * scores, multilabel)
+        standing, odds = self.clues(scores, nearness, multilabel)
         # The log-ratio of two normal densities of one spread, OFF_TOPIC_DEPTH apart.
         evidence = OFF_TOPIC_DEPTH * (standing + OFF_TOPIC_DEPTH / 2)
         belonging = sigmoid(evidence + np.log((1 - OFF_TOPIC_SHARE) / OFF_TOPIC_SHARE))
         # A text with no label is rightly answered whether it is on topic or not.
         on_topic = np.where(chosen.any(axis=1), belonging, 1)
-        return Chances(probabilities, belonging, on_topic * sigmoid(self.slope * odds + self.shift))
+        confidence = on_topic * sigmoid(self.slope * odds + self.shift)
+        return Chances(probabilities, belonging, confidence, standing)
 
 
 def fit_logistic(odds: np.ndarray, is_right: np.ndarray) -> tuple[float, float]:
@@ -116,12 +133,3 @@ def decide(scores: np.ndarray, multilabel: bool, at_least_one: bool) -> np.ndarr
     chosen = scores > 0 if multilabel else np.zeros(scores.shape, bool)
     chosen[np.arange(len(scores)), scores.argmax(axis=1)] |= at_least_one
     return chosen
-
-
-def recount_belonging(belonging: np.ndarray) -> np.ndarray:
-    """The same chances, given how many of these very texts seem off topic, found by EM."""
-    evidence = logit(belonging) + logit(np.array(OFF_TOPIC_SHARE))
-    for _ in range(30):
-        share = (len(belonging) - belonging.sum() + 1) / (len(belonging) + 1 / OFF_TOPIC_SHARE)
-        belonging = sigmoid(evidence - logit(share))
-    return belonging

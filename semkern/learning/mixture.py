@@ -65,7 +65,11 @@ class Mixture:
 
 
 class Lesson(NamedTuple):
-    """A model, the rows that it was trained on, and its scores for the held-out labelled rows."""
+    """A model, and the rows that it was trained on.
+
+    `held_out` scores the held-out labelled rows as they were before any self-training. Later
+    scores would flatter them, as the guesses were made with their help.
+    """
 
     model: Mixture
     examples: TrainingRows

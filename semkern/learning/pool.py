@@ -25,26 +25,39 @@ class Shares(NamedTuple):
     likeness: float
 
 
-def members_of(
-    features: Features, labelled: TrainingRows, pool: np.ndarray, guesses: np.ndarray
+def lean_of(
+    features: Features,
+    labelled: TrainingRows,
+    pool: np.ndarray,
+    guesses: np.ndarray,
+    weights: np.ndarray,
 ) -> np.ndarray:
-    """The rows of the pool that could have been labelled rows of the class guessed for them.
+    """How far each text of the pool leans toward the pool, away from the labelled rows.
 
-    A text's lean is its mean similarity to the pool, less that to the labelled rows. Foreign texts
-    resemble each other, so they lean further than any labelled row does.
+    That is its mean similarity to the pool's texts, which have `weights`, less that to the labelled
+    rows. It is given in standard deviations above the labelled rows of the class guessed for it.
+    Foreign texts resemble each other, so they lean further than any labelled row does.
     """
-    rows = np.append(labelled.rows, pool)
-    groups = np.eye(2)[np.repeat([0, 1], [len(labelled.rows), len(pool)])]
+    rows, n = np.append(labelled.rows, pool), len(labelled.rows)
+    groups = np.zeros((len(rows), 2))
+    groups[:n, 0], groups[n:, 1] = 1, weights
     sums = weighted_sums(features, rows, groups).scores(rows)
     others = np.maximum(groups.sum(axis=0) - groups, 1)
     means = (sums - groups * features.squares(rows)[:, None]) / others  # each text itself left out
-    own, theirs = np.split(means[:, 1] - means[:, 0], [len(labelled.rows)])
+    own, theirs = np.split(means[:, 1] - means[:, 0], [n])
 
     classes = labelled.sides.argmax(axis=1)
     sizes = np.bincount(classes, minlength=labelled.sides.shape[1])
     usual = (np.bincount(classes, own, len(sizes)) + own.mean()) / (sizes + 1)
-    spread = np.sqrt(((own - usual[classes]) ** 2).sum() / (len(own) - (sizes / (sizes + 1)).sum()))
-    lean = (theirs - usual[guesses]) / (spread + 1e-9)
+    spread = np.sqrt(((own - usual[classes]) ** 2).sum() / (n - (sizes / (sizes + 1)).sum()))
+    return (theirs - usual[guesses]) / (spread + 1e-9)
+
+
+def members_of(
+    features: Features, labelled: TrainingRows, pool: np.ndarray, guesses: np.ndarray
+) -> np.ndarray:
+    """The rows of the pool that could have been labelled rows of the class guessed for them."""
+    lean = lean_of(features, labelled, pool, guesses, np.ones(len(pool)))
     count = int((lean < LEAN_LINE).sum() / BELOW_LINE)
     if count < LEAST_MEMBERS * len(pool):
         return pool[:0]

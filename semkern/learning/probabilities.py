@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-WRONG_LABELS = 0.02  # the share of labels that are taken to be slips
-USUAL_SHARPNESS = 5.0  # what scores are multiplied by to give logits, on most corpora
-SHARPNESS_SPREAD = 0.35  # of its logarithm, among corpora
+WRONG_LABELS = 0.005  # the share of labels that are taken to be slips
+SHARPNESS_OF_TWO, SHARPNESS_GROWTH = 2.8, 1.3  # see `usual_sharpness`
+SHARPNESS_SPREAD = 0.5  # of its logarithm about `usual_sharpness`, among corpora
 SHARPNESS_FACTORS = np.exp(np.linspace(-1.5, 1.5, 21))
 
 
@@ -38,12 +38,35 @@ def log_likelihood(logits: np.ndarray, members: np.ndarray, multilabel: bool) ->
     return float(np.log(right + WRONG_LABELS / members.shape[1]).sum())
 
 
+def usual_sharpness(n_classes: int) -> float:
+    """What scores are multiplied by to give logits, on most corpora. More rivals need more."""
+    return SHARPNESS_OF_TWO + SHARPNESS_GROWTH * float(np.log(n_classes / 2))
+
+
 def fit_sharpness(scores: np.ndarray, members: np.ndarray, multilabel: bool) -> float:
     """The factor that turns held-out scores into honest logits. Few rows move it little."""
-    tried = USUAL_SHARPNESS * SHARPNESS_FACTORS
+    tried = usual_sharpness(members.shape[1]) * SHARPNESS_FACTORS
     fits = np.array([log_likelihood(float(s) * scores, members, multilabel) for s in tried])
     fits -= (np.log(SHARPNESS_FACTORS) / SHARPNESS_SPREAD) ** 2 / 2
     return float(softmax(fits[None])[0] @ tried)
+
+
+def sureness(logits: np.ndarray, multilabel: bool) -> np.ndarray:
+    """Each row's chance that its likeliest answer is right."""
+    probabilities = probabilities_of(logits, multilabel)
+    if multilabel:
+        return np.maximum(probabilities, 1 - probabilities).prod(axis=1)
+    return probabilities.max(axis=1)
+
+
+def matching_sharpness(scores: np.ndarray, mean_sureness: float, multilabel: bool) -> float:
+    """The factor that makes these scores so sure on average, by bisection."""
+    low, high = 0.05, 50.0
+    for _ in range(12):
+        middle = (low * high) ** 0.5
+        is_low = sureness(middle * scores, multilabel).mean() < mean_sureness
+        low, high = (middle, high) if is_low else (low, middle)
+    return middle
 
 
 def matching_offsets(

@@ -7,6 +7,8 @@ import warnings
 import numpy as np
 
 CANDIDATES = 5  # for each text to suggest: the most doubtful are shortlisted, and then varied
+CAUTION = 1.4  # standard errors, by which an expected accuracy must clear the one asked for
+ROWS_ASSUMED = 10  # what the calibration's usual values are worth, beside the labelled rows
 
 
 def most_doubtful(scores: np.ndarray, belonging: np.ndarray, multilabel: bool) -> np.ndarray:
@@ -18,14 +20,19 @@ def most_doubtful(scores: np.ndarray, belonging: np.ndarray, multilabel: bool) -
     return np.lexsort((margins, belonging < 0.5))
 
 
-def surest_at(confidence: np.ndarray, accuracy: float) -> np.ndarray:
-    """The places of the most rows that can be expected to be right at this rate.
+def surest_at(confidence: np.ndarray, accuracy: float, labelled: int) -> np.ndarray:
+    """The places of the most rows that can be relied on to be right at this rate.
 
-    None of them is more likely wrong than right, unless the rate asks for no more.
+    The confidence was calibrated on so many `labelled` rows, so their mean must clear the rate by
+    a margin. None is more likely wrong than right, unless the rate asks for no more.
     """
     order = np.argsort(-confidence, kind="stable")
     expected = np.cumsum(confidence[order]) / np.arange(1, len(order) + 1)
-    return order[(expected >= accuracy) & (confidence[order] >= min(accuracy, 0.5))]
+    share = np.arange(1, len(order) + 1) / max(len(order), 1)
+    error = np.sqrt(expected * (1 - expected) / (share * labelled + ROWS_ASSUMED))
+    return order[
+        (expected - CAUTION * error >= accuracy) & (confidence[order] >= min(accuracy, 0.5))
+    ]
 
 
 def varied(vectors: np.ndarray, n: int) -> np.ndarray:

@@ -72,8 +72,7 @@ def self_train(
     improved = replace(
         first.model, solutions={solution: 1.0}, offsets=first.model.offsets + offsets
     )
-    held_out = (1 - weight) * first.held_out + weight * (held_out + offsets)
-    return Lesson(first.model.toward(improved, weight), examples, held_out)
+    return first._replace(model=first.model.toward(improved, weight), examples=examples)
 
 
 def surest(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from .folds import ENOUGH_ROWS, Folds
 from .mixture import Lesson, Mixture
 from .nearness import class_centres
 from .prior import Prior, trust_in
+from .probabilities import matching_sharpness, sureness
 from .seeds import choose_seeds
 from .self_training import self_train
 from .svm import Solver, TrainingRows
@@ -21,7 +23,8 @@ PRIOR_ALONE, PRIOR_BESIDE_LABELS, PRIOR_FADES = 5.0, 1.4, 50
 # How far `head_start` levels the classes, and the labels a class at which that halves.
 LEVELLING, LEVELLING_FADES = 0.85, 30
 SEEDING_POOL = 5  # texts a class: with fewer, seeds are no better than the prior that chose them
-JUDGING_ROWS = 5000  # labelled rows that the prior is checked against
+JUDGING_ROWS = 3000  # enough to judge the prior or the sharpness by
+ERRORS_MENDED = 0.08  # by self-training, on most corpora
 
 # An SVM scores the unseen texts of a rare label too low. With several labels a text, a label's
 # scores are raised by up to LENIENCY, and by half of that at RARE training texts.
@@ -75,29 +78,47 @@ def learn(
         prior = Prior(lambda rows: np.zeros((len(rows), n_classes)), labelled.take(slice(0)))
     first = first_lesson(solver, labelled, folds, prior, goal)
     if len(labelled.rows):
-        model, examples, held_out = self_train(solver, labelled, folds, first, pool, multilabel)
+        last = self_train(solver, labelled, folds, first, pool, multilabel)
     else:
-        model, examples, held_out = seeded_lesson(solver, first, pool, prior, goal)
+        last = seeded_lesson(solver, first, pool, prior, goal)
 
-    members = labelled.sides[folds.held] > 0
     at_least_one = not multilabel or bool((labelled.sides > 0).any(axis=1).all())
     centres, nearness = np.empty((features.dense_width, 0)), None
     if features.dense_width and len(first.examples.rows):
         centres, nearness = class_centres(features, first.examples, folds.held)
-    chosen = decide(held_out, multilabel, at_least_one)
-    calibration = Calibration.fit(held_out, nearness, members, chosen, multilabel)
+    calibration = Calibration.usual(n_classes, nearness is not None)
+    if len(folds.held):
+        members = labelled.sides[folds.held] > 0
+        chosen = decide(first.held_out, multilabel, at_least_one)
+        calibration = Calibration.fit(first.held_out, nearness, members, chosen, multilabel)
+    sharpness = carried_sharpness(calibration.sharpness, first, last, multilabel)
     return Learnt(
-        model.coef(),
-        model.intercepts(),
-        model.prior_weights,
+        last.model.coef(),
+        last.model.intercepts(),
+        last.model.prior_weights,
         centres,
-        calibration,
+        replace(calibration, sharpness=sharpness),
         at_least_one,
-        examples,
+        last.examples,
         folds.held,
-        held_out,
-        model.own_parts(pool),
+        first.held_out * (calibration.sharpness / sharpness),
+        last.model.own_parts(pool),
     )
+
+
+def carried_sharpness(sharpness: float, first: Lesson, last: Lesson, multilabel: bool) -> float:
+    """Self-training makes scores larger whether or not it makes them better.
+
+    So the last model is made hardly surer of the guessed rows than the first was, each scoring
+    them as if they were new.
+    """
+    guessed = np.setdiff1d(last.examples.rows, first.examples.rows)
+    if not len(guessed):
+        return sharpness
+    guessed = guessed[:: len(guessed) // JUDGING_ROWS + 1]
+    before = sureness(sharpness * first.model.scores(guessed), multilabel).mean()
+    scores = last.model.scores(guessed) - last.model.own_parts(guessed)
+    return matching_sharpness(scores, before + ERRORS_MENDED * (1 - before), multilabel)
 
 
 def solver_for(features: Features, n_classes: int, goal: Goal, n_jobs: int | None) -> Solver:
@@ -169,7 +190,7 @@ def seeded_lesson(
     folds, rest = Folds.split(seeds.sides), np.setdiff1d(pool, seeds.rows)
     seeded = first_lesson(solver, seeds, folds, prior, goal, are_seeds=True)
     seeded = self_train(solver, seeds, folds, seeded, rest, goal.multilabel)
-    return Lesson(first.model.toward(seeded.model, trust), seeded.examples, first.held_out)
+    return first._replace(model=first.model.toward(seeded.model, trust), examples=seeded.examples)
 
 
 def leniency(labelled: TrainingRows) -> np.ndarray:
