@@ -31,7 +31,7 @@ def guesses_for(corpus: str) -> dict[str, np.ndarray]:
         prompts = [
             f"A text about {name}: {', '.join(d)}".replace("_", " ") for name, d in classes.items()
         ]
-        nearest = (encode(texts, "MiniLM") @ encode(prompts, "MiniLM").T).argmax(axis=1)
+        nearest = (encode(texts) @ encode(prompts).T).argmax(axis=1)
         guesses["MiniLM, zero-shot"] = np.array(list(classes))[nearest]
     return guesses | {
         "default": DomainCategorizer(classes).predict(texts),

@@ -6,7 +6,7 @@ import pytest
 from semkern import DomainCategorizer, SemanticSVC
 
 from .corpora import domain_classes, rows_of, single_label
-from .peers import ENCODERS, HAS_NEURAL, tfidf
+from .peers import HAS_NEURAL, minilm, tfidf
 
 SAMPLE = 128  # texts, for MiniLM
 
@@ -21,9 +21,9 @@ def race_minilm(race, job, texts):
     import torch
 
     torch.set_num_threads(1)
-    ENCODERS["MiniLM"](["load the model"])
+    minilm().encode(["load the model"])
     sample = list(texts[:: -(-len(texts) // SAMPLE)])
-    race(job, "MiniLM", lambda: ENCODERS["MiniLM"](sample), len(sample) / len(texts), rounds=1)
+    race(job, "MiniLM", lambda: minilm().encode(sample), len(sample) / len(texts), rounds=1)
 
 
 @pytest.mark.parametrize("runner", ["semkern", "tf-idf"])
