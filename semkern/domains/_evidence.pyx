@@ -63,6 +63,20 @@ cdef class MentionList:
 
 
 @cython.final
+cdef class Sheet:
+    """The results for a block of texts, and room for one text's profile."""
+
+    cdef tuple results
+    cdef double[:, ::1] shares
+    cdef double[::1] coverage, peaks, profile
+
+    def __cinit__(self, int64_t texts, int64_t classes, int64_t columns):
+        self.results = np.zeros((texts, classes)), np.empty(texts), np.empty(texts)
+        self.shares, self.coverage, self.peaks = self.results
+        self.profile = np.empty(columns)
+
+
+@cython.final
 cdef class Weigher:
     """It never changes, so threads can share it. The arguments are `EvidenceScorer`'s, checked."""
 
@@ -82,7 +96,7 @@ cdef class Weigher:
         self.first_extra = len(cells) - len(extra)
 
     def weigh_texts(self, texts, titles, double title_weight):
-        """Texts by classes: the weights, in one pass from the texts' characters."""
+        """The fields of `Weighed`, in one pass from the texts' characters."""
         cdef tuple held = (*titles, *texts)  # keeps them alive while the GIL is released
         cdef int64_t i, n = len(texts)
         if len(held) != 2 * n:
@@ -93,34 +107,31 @@ cdef class Weigher:
             passages[i] = text_of(held[i])
         cdef Bag bag = Bag(self.scanner, False, False, 0)
         cdef MentionList mentions = MentionList()
-        cdef double[::1] profile = np.empty(self.lift.shape[0])
-        weights = np.zeros((n, self.classes))
-        cdef double[:, ::1] out = weights
+        cdef Sheet sheet = Sheet(n, self.classes, self.lift.shape[0])
+        cdef int64_t[::1] sizes = np.zeros(n, np.int64)
         with nogil:
             for i in range(n):
                 mentions.size = 0
                 if passages[i].length:
-                    self.read(bag, passages[i], title_weight, mentions)
-                self.read(bag, passages[n + i], 1, mentions)
-                self.weigh(mentions.rows, mentions.weights, mentions.size, &profile[0], &out[i, 0])
-        return weights
+                    sizes[i] = self.read(bag, passages[i], title_weight, mentions)
+                sizes[i] += self.read(bag, passages[n + i], 1, mentions)
+                self.weigh(mentions.rows, mentions.weights, mentions.size, sheet, i)
+        return (*sheet.results, np.asarray(sizes))
 
-    def weigh_mentions(self, rows, given):
-        """The same from ragged `rows` of the table. Also returns the weights after handing out."""
-        cdef const int64_t[::1] starts = rows.indptr
-        cdef const int32_t[::1] mentioned = np.append(rows.values, np.int32(0))  # never empty
-        cdef double[::1] handed = np.append(given, 0.0)
-        cdef double[::1] profile = np.empty(self.lift.shape[0])
-        weights = np.zeros((len(rows), self.classes))
-        cdef double[:, ::1] out = weights
-        cdef int64_t i, at
-        for i in range(len(rows)):
-            at = starts[i]
-            self.weigh(&mentioned[at], &handed[at], starts[i + 1] - at, &profile[0], &out[i, 0])
-        return weights, np.asarray(handed)[: len(given)]
+    def weigh_mentions(self, mentions):
+        """The same from `Mentions`, and their weights after handing out."""
+        cdef const int64_t[::1] starts = mentions.rows.indptr
+        cdef const int32_t[::1] rows = np.append(mentions.rows.values, np.int32(0))  # never empty
+        cdef double[::1] handed = np.append(mentions.weights, 0.0)
+        cdef int64_t i, n = len(mentions.rows)
+        cdef Sheet sheet = Sheet(n, self.classes, self.lift.shape[0])
+        for i in range(n):
+            self.weigh(&rows[starts[i]], &handed[starts[i]], starts[i + 1] - starts[i], sheet, i)
+        return (*sheet.results, mentions.sizes), np.asarray(handed)[: starts[n]]
 
-    cdef int read(self, Bag bag, Text text, double omega, MentionList mentions) except -1 nogil:
-        """Add the mentions of one passage."""
+    cdef int64_t read(self, Bag bag, Text text, double omega,
+                      MentionList mentions) except -1 nogil:
+        """Add the mentions of one passage, and return the number of its terms."""
         cdef int64_t rank
         cdef int32_t row, extra
         cdef Term* term
@@ -141,21 +152,24 @@ cdef class Weigher:
             mentions.rows[mentions.size] = row
             mentions.weights[mentions.size] = omega * emphasis(term.count, rank)
             mentions.size += 1
-        return 0
+        return bag.size
 
-    cdef void weigh(self, const int32_t* rows, double* weights, int64_t size, double* profile,
-                    double* out) noexcept nogil:
-        """Fill `out`, which starts as zeros. `weights` become those after handing out."""
+    cdef void weigh(self, const int32_t* rows, double* weights, int64_t size, Sheet sheet,
+                    int64_t text) noexcept nogil:
+        """Fill in one text's results. `weights` become those after handing out."""
+        cdef double* profile = &sheet.profile[0]
+        cdef double* shares = &sheet.shares[text, 0]
         cdef int64_t column
-        cdef double total = 0
+        cdef double total = 0, peak = 0
         self.sum_profile(rows, weights, size, profile)
-        self.hand_out(rows, weights, size, profile, out)
+        self.hand_out(rows, weights, size, profile, shares)
         for column in range(self.classes):
-            out[column] *= profile[column] * self.lift[column]
-            total += out[column]
-        cdef double scale = self.coverage(profile) / total if total > 0 else 0
-        for column in range(self.classes):
-            out[column] *= scale
+            shares[column] *= profile[column] * self.lift[column]
+            total += shares[column]
+            peak = max(peak, profile[column])
+        for column in range(self.classes if total > 0 else 0):
+            shares[column] /= total
+        sheet.coverage[text], sheet.peaks[text] = self.coverage(profile), peak
 
     cdef void sum_profile(self, const int32_t* rows, const double* weights, int64_t size,
                           double* profile) noexcept nogil:
@@ -204,4 +218,4 @@ cdef class Weigher:
             inside += profile[column] * profile[column] * profile[column]
         for column in range(self.classes, self.lift.shape[0]):
             outside += profile[column] * profile[column] * profile[column]
-        return inside / (inside + outside) if inside > 0 else 0
+        return inside / (inside + outside) if inside + outside > 0 else 0.5

@@ -1,112 +1,154 @@
-"""Adapting the categorizer to unlabelled texts, by training on its own surest labels."""
+"""What the categorizer learns from texts: a linear model, whose scores join its own."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
+from ..classifier.training import features_of
 from ..core.state import State, fields_of
+from ..kernels.linear_model import LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
-from ..lexicon import bundled_lexicon
+from ..learning.prior import Prior
+from ..learning.probabilities import sigmoid
+from ..learning.svm import TrainingRows
+from ..learning.training import PRIOR_ALONE, Goal, learn
+from ..lexicon import Lexicon
+from ._shares import reshared
+from .classes import Description
+from .parts import Parts, linear_parts
 
-ROUNDS = 4
-ADOPTED = 0.8  # of each label's texts
-LEAST_TEXTS = 100  # fewer teach nothing reliable
-# Trust grows with the texts of a typical label, and is half-grown at these numbers.
-LEARNED_SHARE, LEARNED_HALFWAY = 0.8, 20
-SVM_HALFWAY = 300
-SVM_PENALTY = 0.3
+PRIOR_SCALE = 0.15  # brings the root of a weight to the scale of the cosines that `learn` expects
+# A class's description is a training row, which stands in for labels that the class lacks. Where no
+# class has any, it would only blur the prior, and counts for next to nothing.
+IDLE_DESCRIPTION = 0.001
+# With no labels, what is learnt counts from not at all to fully as the effective number of classes
+# among the texts, as a share of all, goes from NARROW to BROAD. A class that the texts lack is
+# taught by other classes' texts, or is outscored by the classes that were taught.
+NARROW, BROAD = 0.55, 0.78
 
-
-def roots(weights: np.ndarray) -> np.ndarray:
-    return np.sqrt(weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300))
-
-
-def spread(scores: np.ndarray) -> float:
-    return scores.std(axis=1).mean() + 1e-12
-
-
-def mix(prior: np.ndarray, learned: np.ndarray, share: float) -> np.ndarray:
-    centred = learned - learned.mean(axis=1, keepdims=True) + prior.mean(axis=1, keepdims=True)
-    return (1 - share) * prior + share * centred
+LEAST_BELONGING = 0.01  # of a text whose only evidence is a word that was learnt
+FAINT_BELONGING = 0.1  # below this, a text's shares grow more even, as little speaks for any class
+# A text as near to its class as the labelled texts are, less one spread, has even odds of
+# belonging, and each spread of nearness adds this much to the log-odds.
+NEARNESS_LOG_ODDS = 3.0
 
 
 @dataclass(frozen=True, eq=False)
 class Adaptation:
-    """A linear model on tf-idf, whose scores are mixed with the roots of the WordNet weights."""
+    """A text's scores are the `model`'s, plus `prior_weights` times the roots of its weights.
 
-    space: FeatureSpace
-    coef: np.ndarray
-    intercept: np.ndarray
-    share: float
+    If there were labels, the model's probes give a text's nearness to each class, in spreads of the
+    labelled texts' own, whose mean is `usual_nearness`. One from model format 1 `is_centred`: it
+    takes the roots of the shares, and shares out the scores as it did then.
+    """
+
+    model: LinearModel
+    prior_weights: np.ndarray
+    usual_nearness: float = 0.0
+    is_centred: bool = False
+
+    @classmethod
+    def fit(
+        cls,
+        lexicon: Lexicon,
+        texts: list[str],
+        weights: np.ndarray,
+        members: np.ndarray,
+        descriptions: list[list[Description]],
+        n_jobs: int | None,
+    ) -> Adaptation | None:
+        """None if the texts teach nothing. Texts by classes, `weights` are the categorizer's so
+        far, and `members` marks the labels."""
+        classes, is_labelled = weights.shape[1], members.any(axis=1)
+        trust = 1.0 if is_labelled.any() else np.interp(breadth(weights), [NARROW, BROAD], [0, 1])
+        if classes < 2 or trust == 0:
+            return None
+        described = ["\n\n".join(chain(*own)) for own in descriptions]
+        space, batch = FeatureSpace.fit(lexicon, KernelSettings(), texts + described, n_jobs=n_jobs)
+
+        scores = PRIOR_SCALE * np.vstack([np.sqrt(weights), np.eye(classes)])
+        each = np.arange(classes)
+        described_weight = 1 if is_labelled.any() else IDLE_DESCRIPTION
+        examples = TrainingRows.of(len(texts) + each, each, classes, described_weight)
+        prior = Prior(scores.__getitem__, examples, weights.sum(axis=1))
+        labelled = TrainingRows.of(np.flatnonzero(is_labelled), members[is_labelled], classes)
+        pool = np.flatnonzero(~is_labelled & weights.any(axis=1))
+        goal = Goal(multilabel=bool((members.sum(axis=1) > 1).any()))
+        learnt = learn(features_of(space, batch, n_jobs), labelled, pool, prior, goal, n_jobs)
+        if len(learnt.examples.rows) == classes:  # nothing but the descriptions
+            return None
+
+        scale = trust / (PRIOR_ALONE * PRIOR_SCALE)  # at which the prior alone has the weight 1
+        coef, spread = scale * space.blend.fold(learnt.coef), learnt.calibration.spread
+        probes = learnt.centres / spread if is_labelled.any() else None
+        model = LinearModel.compact(space, coef, scale * learnt.intercepts, probes)
+        return cls(model, learnt.prior_weights / PRIOR_ALONE, learnt.calibration.nearness / spread)
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
 
     @classmethod
     def from_state(cls, state: State, classes: int) -> Adaptation:
-        space = FeatureSpace.from_state(state.part("space"))
-        coef = state.array("coef", np.floating, (space.blend.width, classes))
-        intercept = state.array("intercept", np.floating, (classes,))
-        return cls(space, coef, intercept, state.value("share", float))
-
-    @classmethod
-    def fit(cls, weights: np.ndarray, texts: list[str]) -> Adaptation | None:
-        """Centroids come first, as they forgive wrong labels; then an SVM sharpens them."""
-        from ..learning.solver import surest
-
-        rows = np.flatnonzero(weights.any(axis=1))
-        if len(rows) < LEAST_TEXTS or len(np.unique(weights[rows].argmax(axis=1))) < 2:
-            return None
-        space, batch = FeatureSpace.fit(bundled_lexicon(), KernelSettings("linear"), texts)
-        F = space.blend.embed(batch, rows).sparse
-        scores = prior = roots(weights[rows])
-        sizes = np.bincount(prior.argmax(axis=1))
-        typical = np.median(sizes[sizes > 0])
-        share = LEARNED_SHARE * typical / (typical + LEARNED_HALFWAY)
-        for _ in range(ROUNDS):
-            adopted = surest(scores, 0, ADOPTED)
-            guesses = scores[adopted].argmax(axis=1)
-            model, cosines = centroids(F, adopted, guesses, weights.shape[1])
-            scores = mix(prior, cosines * spread(prior) / spread(cosines), share)
-        model /= spread(F @ model[:-1])
-        if len(set(guesses)) > 1:
-            svm = support_vectors(F[adopted], guesses, weights.shape[1])
-            model += (
-                typical / (typical + SVM_HALFWAY) * (svm / spread(F @ svm[:-1] + svm[-1]) - model)
-            )
-        model *= spread(prior)
-        return cls(space, model[:-1], model[-1], float(share))
+        model = LinearModel.from_state(state.part("model"))
+        fits = len(model.intercepts) == classes and model.probes.shape[1] in (0, classes)
+        state.require(fits, "model", "needs a column for each class")
+        return cls(
+            model,
+            state.array("prior_weights", np.floating, (classes,)),
+            state.value("usual_nearness", float),
+            state.value("is_centred", bool),
+        )
 
     def adapt(self, weights: np.ndarray, texts: list[str]) -> np.ndarray:
-        """Each text's total weight, shared out anew. A text with no evidence keeps none."""
-        learned = self.space.blend.scores(self.space.batch(texts), self.coef) + self.intercept
-        shares = np.maximum(mix(roots(weights), learned, self.share), 0) ** 2
-        return roots(shares) ** 2 * weights.sum(axis=1, keepdims=True)
+        """Share each text's total weight out anew. Nearness to labelled texts can raise it."""
+        learnt, nearness, recognised = self.model.assess(texts)
+        roots, totals = self.roots(weights), weights.sum(axis=1)
+        scores = learnt + self.prior_weights * roots
+        if self.is_centred:
+            centred = scores + (roots - scores).mean(axis=1, keepdims=True)
+            return in_shares(np.maximum(centred, 0) ** 2) * totals[:, None]
+        belonging = np.full(len(texts), LEAST_BELONGING)
+        if nearness.shape[1]:
+            standing = nearness[np.arange(len(texts)), scores.argmax(axis=1)] - self.usual_nearness
+            belonging = np.maximum(belonging, sigmoid(NEARNESS_LOG_ODDS * (standing + 1)))
+        belonging = np.maximum(totals, recognised * belonging)[:, None]
+        if len(blank := np.flatnonzero(totals == 0)):
+            belonging[blank] *= self.has_content([texts[i] for i in blank.tolist()])
+        # The roots of the weights, over the root of their total, are those of the shares.
+        scores /= np.sqrt(belonging.clip(FAINT_BELONGING))
+        return belonging * reshared(in_shares(weights), scores)
+
+    def has_content(self, texts: list[str]) -> np.ndarray:
+        """A column: whether each text has a term of the training texts that is no function word."""
+        batch = self.model.space.batch(texts)
+        return batch.tf.multiply(1.0 * (batch.is_content & (batch.known >= 0))[:, None]) > 0
+
+    def roots(self, weights: np.ndarray) -> np.ndarray:
+        return np.sqrt(in_shares(weights) if self.is_centred else weights)
+
+    @cached_property
+    def coef(self) -> np.ndarray:
+        return self.model.coef()
+
+    def parts(self, earlier: Parts, weights: np.ndarray, text: str) -> Parts:
+        """What each term adds to one text's scores, given the parts of its earlier `weights`."""
+        prior = earlier.dividing(self.prior_weights * self.roots(weights)[0])
+        return prior.plus(linear_parts(self.model, self.coef, text).centred())
 
 
-def centroids(
-    F: sp.csr_array, adopted: np.ndarray, guesses: np.ndarray, labels: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Unit centroids as a model, and each text's cosines with them as if it had been left out."""
-    members = np.zeros((F.shape[0], labels))
-    members[adopted, guesses] = 1
-    sums = F.T @ members
-    # Most of a small class's length is each text's product with itself, which would shrink it.
-    dots, squares = F @ sums, (sums**2).sum(axis=0) - 0.9 * members.sum(axis=0)
-    cosines = (dots - members) / np.sqrt(np.maximum(squares - (2 * dots - 1.9) * members, 0.01))
-    return np.vstack([sums / np.sqrt(np.maximum(squares, 0.01)), np.zeros(labels)]), cosines
+def breadth(weights: np.ndarray) -> float:
+    """The effective number of classes among the texts that belong to any, as a share of all."""
+    sums = weights[weights.sum(axis=1) > 0.5].sum(axis=0)
+    shares = sums[sums > 0] / sums.sum()
+    return np.exp(-shares @ np.log(shares)) / len(sums) if len(shares) else 0
 
 
-def support_vectors(F: sp.csr_array, guesses: np.ndarray, labels: int) -> np.ndarray:
-    from ..learning.solver import both_sides, solve
-
-    model = np.zeros((F.shape[1] + 1, labels))
-    model[-1] = -1
-    solved = solve(F, guesses, np.ones(len(guesses)), SVM_PENALTY, "balanced")
-    model[:, np.unique(guesses)] = both_sides(solved)
-    return model
+def in_shares(weights: np.ndarray) -> np.ndarray:
+    totals = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(totals > 0, totals, 1)

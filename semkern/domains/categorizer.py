@@ -12,16 +12,17 @@ from typing import Any
 
 import numpy as np
 
+from ..classifier.training import distinct_sample
 from ..core.blocks import run_blocks
-from ..core.checks import as_texts
+from ..core.checks import as_texts, check_count
 from ..core.state import State, fields_of
 from ..lexicon import Lexicon, bundled_lexicon
 from ..text.counts import text_blocks, with_title
 from .adaptation import Adaptation
-from .classes import class_columns
+from .classes import descriptions_of, subjects_of
 from .density import DensityScorer
 from .evidence import EvidenceScorer
-from .ranking import Ranking, best_columns
+from .ranking import Ranking, Verdicts, best_columns
 from .settings import CategorizerSettings, Definition, Listing, check_settings, freeze, thaw
 from .syntax import as_parser
 from .table import domain_table, read_domain_file
@@ -33,8 +34,8 @@ SCORERS: dict[str, type[Scorer]] = {"evidence": EvidenceScorer, "paper": Density
 @lru_cache(maxsize=8)
 def make_scorer(lexicon: Lexicon, definition: Definition, table: Listing | None) -> Scorer:
     domains = domain_table(lexicon, table)
-    columns = class_columns(lexicon.words, domains, definition)
-    return SCORERS[definition.method].build(lexicon, domains, columns, definition.is_parsed)
+    subjects = subjects_of(lexicon, domains, definition)
+    return SCORERS[definition.method].build(lexicon, domains, subjects, definition.is_parsed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,14 +59,32 @@ class Categorizer:
         return settled(replace(self.settings, **changes), self)
 
     def fit(
-        self, texts: Iterable[str], labels: Any = None, titles: Iterable[str] | None = None
+        self,
+        texts: Iterable[str],
+        members: np.ndarray | None = None,
+        titles: Iterable[str] | None = None,
     ) -> Categorizer:
-        """A categorizer that has learned from these texts alone."""
+        """One that has learned from these texts alone. `members` is a boolean matrix of texts by
+        `classes_`, in which an unlabelled text has no class."""
         bodies, heads = with_titles(texts, titles)
+        if members is None:
+            members = np.zeros((len(bodies), len(self.scorer.classes)), bool)
+        whole = list(map(with_title, heads, bodies))
+        rows = worth_learning(whole, members.any(axis=1))
         unfitted = replace(self, adaptation=None)
-        weights = unfitted.transform(bodies, heads)
-        adaptation = Adaptation.fit(weights, list(map(with_title, heads, bodies)))
-        return replace(unfitted, adaptation=adaptation)
+        weights = unfitted.transform([bodies[i] for i in rows], [heads[i] for i in rows])
+        lexicon, settings = bundled_lexicon(), self.settings
+        domains = domain_table(lexicon, freeze(settings.table, "table"))
+        subjects = subjects_of(lexicon, domains, Definition.of(settings))
+        adaptation = Adaptation.fit(
+            lexicon,
+            [whole[i] for i in rows],
+            weights,
+            members[rows],
+            descriptions_of(lexicon, domains, subjects),
+            settings.n_jobs,
+        )
+        return replace(self, adaptation=adaptation)
 
     def state(self) -> dict[str, Any]:
         settings = fields_of(self.settings) | {
@@ -93,7 +112,9 @@ class Categorizer:
                 settings[name] = {str(key): sorted(items) for key, items in listing}
         if settings["table"] is not None:
             settings["table"] = checksum(repr(freeze(settings["table"], "table")).encode())
-        settings["fitted"] = None if adaptation is None else checksum(adaptation.coef.tobytes())
+        settings["fitted"] = (
+            None if adaptation is None else checksum(adaptation.model.sparse.tobytes())
+        )
         return json.loads(json.dumps(settings, default=float))
 
     @property
@@ -127,9 +148,7 @@ class Categorizer:
         return [list(zip(labels[:n], values[:n], strict=True)) for labels, values, n in rows]
 
     def categorize(self, text: str, title: str = "") -> Ranking:
-        if not isinstance(text, str):
-            raise ValueError(f"expected one text, not {type(text).__name__}; for many, use predict")
-        return self.rank(self.transform([text], [title]))[0]
+        return self.rank(self.transform([one_text(text)], [title]))[0]
 
     def predict(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
         weights = self.transform(texts, titles)
@@ -141,16 +160,24 @@ class Categorizer:
         np.put_along_axis(chosen, best_columns(weights, self.settings.top_k), 1, axis=1)
         return chosen * passing
 
+    def answers(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> Verdicts:
+        return Verdicts.of(self.transform(texts, titles))
+
     def explain(self, text: str, title: str = "", words: int | None = 10) -> dict[Any, Ranking]:
-        ranking, parser = self.categorize(text, title), as_parser(self.settings.parser)
-        parts = self.scorer.parts(text, title, self.settings.title_weight, parser)
-        found = {}
-        for label, weight in ranking:
-            column = self.scorer.classes.index(label)
-            credits = {term: part[column] for term, part in parts.items() if part[column] > 0}
-            best = sorted(credits, key=credits.__getitem__, reverse=True)[:words]
-            found[label] = [(t, float(weight * credits[t] / sum(credits.values()))) for t in best]
-        return found
+        """Each label's weight is divided among the terms by what they add to its score."""
+        check_count("words", words, optional=True)
+        texts, titles = with_titles([one_text(text)], [title])
+        how = self.settings.title_weight, as_parser(self.settings.parser)
+        weights, parts = (
+            self.scorer.weights(texts, titles, *how),
+            self.scorer.parts(text, title, *how),
+        )
+        if self.adaptation is not None:
+            whole = with_title(title, text)
+            parts = self.adaptation.parts(parts, weights, whole)
+            weights = self.adaptation.adapt(weights, [whole])
+        parts, column_of = parts.dividing(weights[0]), self.scorer.classes.index
+        return {label: parts.largest(column_of(label), words) for label, _ in self.rank(weights)[0]}
 
 
 def settled(given: CategorizerSettings, earlier: Categorizer | None) -> Categorizer:
@@ -180,6 +207,19 @@ def as_categorizer(model: Any) -> Categorizer:
     if not isinstance(model, CategorizerSettings):
         raise ValueError(f"expected a DomainCategorizer, not a {type(model).__name__}")
     return settled(CategorizerSettings(**fields_of(model)), getattr(model, "model_", None))
+
+
+def worth_learning(texts: list[str], is_labelled: np.ndarray) -> list[int]:
+    """The rows of the labelled texts, and of a sample of the others without repeats."""
+    row_of = {texts[row]: row for row in np.flatnonzero(~is_labelled).tolist()}
+    unlabelled = [row_of[text] for text in distinct_sample(list(row_of))]
+    return np.flatnonzero(is_labelled).tolist() + unlabelled
+
+
+def one_text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise ValueError(f"expected one text, not {type(text).__name__}; for many, use predict")
+    return text
 
 
 def with_titles(texts: Iterable[str], titles: Iterable[str] | None) -> tuple[list[str], list[str]]:

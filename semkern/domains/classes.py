@@ -2,81 +2,122 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..classifier.descriptions import name_as_text
+from ..lexicon import Lexicon
+from ..lexicon.distilled import distilled_table
 from ..text._scan import fold_words
-from ..text.words import Words
+from ..text.counts import TermCounter
 from .settings import Definition, Listing
 from .table import DomainTable, domain_key
 
-TOPIC_DEPTH = 2  # the level of the hierarchy that has subjects such as sport, law and medicine
+MISSPELT_DOMAIN = 0.85  # the least of difflib's ratio: one wrong letter in seven
+
+Description = list[str]  # texts about one thing
 
 
-class ClassColumns(NamedTuple):
-    """`members` is domains by columns: the classes, and then the topics that no class covers."""
+class Subjects(NamedTuple):
+    """What each class is about. `members` is domains by classes.
 
-    names: list[Any]
+    `named` has the domains that were given for each class, and `seeds` all else that was, both in
+    plain words. With `is_listed` the user chose the classes, so a text may be in none of them.
+    """
+
+    classes: list[Any]
     members: np.ndarray
+    named: list[list[str]]
     seeds: list[list[str]]
+    is_listed: bool
 
 
-def class_columns(words: Words, domains: DomainTable, definition: Definition) -> ClassColumns:
+def subjects_of(lexicon: Lexicon, domains: DomainTable, definition: Definition) -> Subjects:
     if definition.classes is None and definition.seeds is None:
         return rolled_up(domains, definition.depth)
-    return listed_classes(words, domains, definition.classes or (), definition.seeds or ())
+    return listed_subjects(lexicon, domains, definition.classes or (), definition.seeds or ())
 
 
-def rolled_up(domains: DomainTable, depth: int | None) -> ClassColumns:
+def rolled_up(domains: DomainTable, depth: int | None) -> Subjects:
     """Every domain but factotum, with those below `depth` added to their ancestor."""
     levels = domains.under.sum(axis=1)
     members = np.eye(len(levels), dtype=bool) | (domains.under & (levels == depth))
     kept = np.flatnonzero((levels <= (depth or np.inf)) & (np.array(domains.names) != "factotum"))
-    return ClassColumns([domains.names[i] for i in kept], members[:, kept], [[] for _ in kept])
+    names = [domains.names[i] for i in kept]
+    nothing: list[list[str]] = [[] for _ in kept]
+    return Subjects(names, members[:, kept], nothing, nothing, is_listed=False)
 
 
-def listed_classes(
-    words: Words, domains: DomainTable, classes: Listing, seeds: Listing
-) -> ClassColumns:
-    """An item of a class is a domain with its subtree, or failing that a seed word."""
-    own_seeds: dict[Any, list[str]] = {name: [] for name, _ in classes + seeds}
-    if not own_seeds:
+def listed_subjects(
+    lexicon: Lexicon, domains: DomainTable, classes: Listing, seeds: Listing
+) -> Subjects:
+    """An item of `classes` that names a domain brings that domain's subtree with it."""
+    named: dict[Any, list[str]] = {label: [] for label, _ in classes + seeds}
+    others: dict[Any, list[str]] = {label: [] for label in named}
+    if not named:
         raise ValueError("classes is empty")
-    members = np.zeros((len(domains.names), len(own_seeds)), bool)
-    # Spelled as the scanner would, "Computer-Science." is the domain and not a seed word.
-    by_spelling = {key: i for i, key in enumerate(fold_words(domains.names, words.fold))}
-    by_name = {name: i for i, name in enumerate(domains.names)}
-    for column, (name, items) in enumerate(classes):
-        for item, spelling in zip(items, fold_words(items, words.fold), strict=True):
-            domain = by_name.get(domain_key(item), by_spelling.get(spelling))
-            if domain is not None:
-                members[:, column] |= domains.under[:, domain]
-            elif words.terms([item])[0] >= 0:
-                own_seeds[name].append(item)
+    members = np.zeros((len(domains.names), len(named)), bool)
+    for column, (label, items) in enumerate(classes):
+        for item, domain in zip(items, domains_named(lexicon, domains, items), strict=True):
+            if domain is None:
+                check_spelling(lexicon, domains, item)
+                others[label].append(item)
             else:
-                raise unknown_domain(item, domains.names)
-    for name, items in seeds:
-        own_seeds[name] += items
-    for name, has_domains in zip(own_seeds, members.any(axis=0), strict=True):
-        if not (has_domains or own_seeds[name]):
-            raise ValueError(f"the class {name!r} has neither a domain nor a seed word")
-    members = np.hstack([members, other_topics(domains, members.any(axis=1))])
-    return ClassColumns(list(own_seeds), members, list(own_seeds.values()))
+                members[:, column] |= domains.under[:, domain]
+                named[label].append(in_plain_words(domains.names[domain]))
+    for label, items in seeds:
+        others[label] += items
+    own_seeds = [[in_plain_words(item) for item in own if item.strip()] for own in others.values()]
+    for label, own in zip(named, own_seeds, strict=True):
+        if not (own or named[label]):
+            raise ValueError(f"the class {label!r} has neither a domain nor a seed word")
+    return Subjects(list(named), members, list(named.values()), own_seeds, is_listed=True)
 
 
-def other_topics(domains: DomainTable, is_taken: np.ndarray) -> np.ndarray:
-    """Domains by topics: what is left of the hierarchy without the taken ones and factotum's."""
-    is_general = domains.under @ (np.array(domains.names) == "factotum")
-    members = rolled_up(domains, TOPIC_DEPTH).members & ~(is_taken | is_general)[:, None]
-    return members[:, members.any(axis=0)]
+def descriptions_of(
+    lexicon: Lexicon, domains: DomainTable, subjects: Subjects
+) -> list[list[Description]]:
+    """For each class: the name and any cue words of each of its domains, and each of its seeds."""
+    cues = lexicon.ragged("cues")
+    cue_words = {
+        name: [", ".join(lexicon.words.names(cues[i]))]
+        for i, name in enumerate(lexicon.table("domain_names").tolist())
+        if len(cues[i])
+    }
+    of_domain = [[in_plain_words(name), *cue_words.get(name, [])] for name in domains.names]
+    return [
+        [*compress(of_domain, members), *([seed] for seed in seeds)]
+        for members, seeds in zip(subjects.members.T, subjects.seeds, strict=True)
+    ]
 
 
-def unknown_domain(name: str, names: Iterable[str]) -> ValueError:
-    closest = get_close_matches(domain_key(name), list(names), cutoff=0)
-    return ValueError(
-        f"{name!r} is neither a domain nor a word in WordNet. The closest domains are "
-        f"{', '.join(closest)}. To use it as a seed word all the same, give it under seeds."
-    )
+def in_plain_words(name: str) -> str:
+    """A name such as "card_arrival" is split into its words, and all else is left as it is."""
+    words = name_as_text(name) if "_" in name else []
+    return words[0] if words else name
+
+
+def domains_named(
+    lexicon: Lexicon, domains: DomainTable, items: tuple[str, ...]
+) -> list[int | None]:
+    """Spelled as the scanner would, "Computer-Science." is a domain too."""
+    fold = lexicon.words.fold
+    by_name = {name: i for i, name in enumerate(domains.names)}
+    by_spelling = {spelling: i for i, spelling in enumerate(fold_words(domains.names, fold))}
+    return [
+        by_name.get(domain_key(item), by_spelling.get(spelling))
+        for item, spelling in zip(items, fold_words(items, fold), strict=True)
+    ]
+
+
+def check_spelling(lexicon: Lexicon, domains: DomainTable, item: str) -> None:
+    """Refuse what is nearly a domain's name, and is no word: as a seed it would do far less."""
+    terms = TermCounter(lexicon.words).count_block([item]).terms
+    is_known = (terms.entries >= 0) | (distilled_table(lexicon).names.find(terms.names) >= 0)
+    if is_known.all():
+        return
+    if closest := get_close_matches(domain_key(item), domains.names, cutoff=MISSPELT_DOMAIN):
+        raise ValueError(f"{item!r} looks misspelt. The closest domains are {', '.join(closest)}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from ..core.sparse import SparseTable, scale_rows
 from ..core.state import State, fields_of
 from ..lexicon import Lexicon
 from ..lexicon.matrices import sense_priors
-from .classes import ClassColumns
+from .classes import Subjects
 from .mentions import Mentions, Passages, TermTable, by_part_of_speech
+from .parts import Parts
 from .roles import sentences
 from .syntax import LinkGrammar
-from .table import DomainTable
+from .table import DomainTable, domain_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,20 +33,23 @@ class DensityScorer:
 
     @classmethod
     def build(
-        cls, lexicon: Lexicon, domains: DomainTable, columns: ClassColumns, is_parsed: bool
+        cls, lexicon: Lexicon, domains: DomainTable, subjects: Subjects, is_parsed: bool
     ) -> DensityScorer:
         """W(s | t) = 1 / (senses + 1): the extra share is the sense that WordNet lacks, NO_WN_t."""
-        if seeds := [seed for own in columns.seeds for seed in own]:
-            raise ValueError(f'method="paper" takes domains only, and {seeds[0]!r} is not one')
+        if seeds := [seed for own in subjects.seeds for seed in own]:
+            closest = get_close_matches(domain_key(seeds[0]), domains.names, cutoff=0)
+            raise ValueError(
+                f'method="paper" takes domains only, and {seeds[0]!r} is not one. The closest '
+                f"domains are {', '.join(closest)}"
+            )
         senses = (sense_priors(lexicon) > 0).astype(np.float64)
         if is_parsed:
             senses = scipy.sparse.vstack([senses, by_part_of_speech(lexicon, senses)], "csr")
         sizes = np.diff(senses.indptr)
-        members = columns.members[:, : len(columns.names)].astype(np.float32)
-        in_class = domains.synsets @ scipy.sparse.csr_array(members) > 0
+        in_class = domains.synsets @ scipy.sparse.csr_array(subjects.members, dtype=np.float32) > 0
         cells = SparseTable.of(scale_rows(senses, 1 / (sizes + 1)) @ in_class)
         table = TermTable(lexicon.words, cells, lexicon.term_count, sizes > 0, Strings())
-        return cls(columns.names, table)
+        return cls(subjects.classes, table)
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
@@ -80,8 +85,8 @@ class DensityScorer:
 
     def parts(
         self, text: str, title: str, title_weight: float, parser: LinkGrammar | None
-    ) -> dict[str, np.ndarray]:
+    ) -> Parts:
         """Each term's part of one text's weights."""
         mentions = self.mentions([text], [title], title_weight, parser)
         sums = self.table.sums_by_term(mentions, mentions.weights)
-        return dict(zip(mentions.names.take(), sums, strict=True))
+        return Parts(mentions.names.take(), sums)

@@ -40,12 +40,16 @@ class Passages(NamedTuple):
 
 
 class Mentions(NamedTuple):
-    """For each text, `rows` of a `TermTable`. Each has a weight, and a term among `names`."""
+    """For each text, `rows` of a `TermTable`. Each has a weight, and a term among `names`.
+
+    `sizes` counts each text's terms, with those that the table lacks.
+    """
 
     rows: Ragged
     weights: np.ndarray
     terms: np.ndarray
     names: Strings
+    sizes: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +92,10 @@ class TermTable:
         cells, roles = np.nonzero(divided)
         terms = counts.columns[cells]
         owners = passages.owners[Ragged(counts.indptr, counts.columns).rows[cells]]
-        sizes = np.bincount(owners, minlength=passages.owners.max(initial=-1) + 1)
-        found = Ragged.from_sizes(sizes, (rows[terms] + self.terms * roles).astype(np.int32))
-        return Mentions(found, divided[cells, roles], terms, counts.terms.names)
+        sizes = np.bincount(passages.owners, np.diff(counts.indptr))
+        mentioned = (rows[terms] + self.terms * roles).astype(np.int32)
+        found = Ragged.from_pairs(owners, mentioned, len(sizes))
+        return Mentions(found, divided[cells, roles], terms, counts.terms.names, sizes)
 
     def role_shares(
         self, passages: Passages, counts: Counts, parser: LinkGrammar | None

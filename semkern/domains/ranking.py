@@ -1,14 +1,45 @@
-"""From weights to labels in order."""
+"""From weights to labels in order, and to how sure the first is."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from ..learning.probabilities import sigmoid
 
 Ranking = list[tuple[Any, float]]
 
 FEW = 8  # for up to this many columns, finding the largest again and again beats sorting
+
+# The log-odds that the best label is right: a constant, and the factors of its lead over the
+# runner-up in the roots of their shares, and of the root of the text's total weight. They were
+# fitted by logistic regression on training rows of seven corpora.
+BASE_LOG_ODDS, BY_LEAD, BY_TOTAL = -2.0, 3.0, 1.0
+
+
+class Verdicts(NamedTuple):
+    """A row for each text. `best` and `runner_up` are columns, or -1 if none has any weight."""
+
+    weights: np.ndarray
+    probabilities: np.ndarray  # the weights as shares that sum to 1; even if there are none
+    confidence: np.ndarray  # the chance that `best` is right
+    best: np.ndarray
+    runner_up: np.ndarray
+    has_evidence: np.ndarray
+
+    @classmethod
+    def of(cls, weights: np.ndarray) -> Verdicts:
+        totals, has_evidence = weights.sum(axis=1), weights.any(axis=1)
+        filled = np.where(has_evidence[:, None], weights, 1)
+        shares = filled / filled.sum(axis=1, keepdims=True)
+        padded = np.pad(shares * has_evidence[:, None], [(0, 0), (0, 1)])  # for a single class
+        columns = best_columns(padded, 2)
+        first, second = np.take_along_axis(padded, columns, axis=1).T
+        lead = np.sqrt(first) - np.sqrt(second)
+        confidence = sigmoid(BASE_LOG_ODDS + BY_LEAD * lead + BY_TOTAL * np.sqrt(totals))
+        best, runner_up = np.where([first > 0, second > 0], columns.T, -1)
+        return cls(weights, shares, confidence * has_evidence, best, runner_up, has_evidence)
 
 
 def best_columns(weights: np.ndarray, most: int | None) -> np.ndarray:

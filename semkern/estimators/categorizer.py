@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sized
 from typing import Any
 
 import numpy as np
 from sklearn.base import TransformerMixin
 
+from ..core.checks import as_list
 from ..core.state import fields_of
 from ..domains.categorizer import Categorizer, as_categorizer, with_titles
 from ..domains.ranking import Ranking
 from ..domains.settings import CategorizerSettings
 from .base import TextEstimator
+from .validation import check_targets, is_missing
 
 
 class DomainCategorizer(CategorizerSettings, TransformerMixin, TextEstimator):
@@ -98,7 +101,16 @@ class DomainCategorizer(CategorizerSettings, TransformerMixin, TextEstimator):
         DomainCategorizer
             This estimator.
         """
-        self.model_ = Categorizer.build(**self.get_params(deep=False)).fit(X, y, titles)
+        texts, heads = with_titles(X, titles)
+        unfitted = Categorizer.build(**self.get_params(deep=False))
+        members, strangers = members_of_classes(y, unfitted.classes_.tolist(), len(texts))
+        if strangers and (self.classes is not None or self.seeds is not None):
+            warnings.warn(
+                f"y has labels that are not among the classes, such as {strangers[0]!r}: "
+                "their texts count as unlabelled",
+                stacklevel=2,
+            )
+        self.model_ = unfitted.fit(texts, members, heads)
         return self
 
     def fit_transform(
@@ -111,7 +123,8 @@ class DomainCategorizer(CategorizerSettings, TransformerMixin, TextEstimator):
         X : iterable of str
             The texts.
         y : array-like of shape (n_texts,), optional
-            Not used: in a pipeline it is for a later step, and must not leak into the features.
+            As in `fit`, if all its labels are classes. Any other is taken to be meant for a later
+            step of a pipeline, and is not used.
         titles : iterable of str, optional
             A title for each text.
 
@@ -121,7 +134,8 @@ class DomainCategorizer(CategorizerSettings, TransformerMixin, TextEstimator):
             The weights.
         """
         texts, heads = with_titles(X, titles)
-        return self.fit(texts, titles=heads).model_.transform(texts, heads)
+        labels = y if is_about(y, self.classes_.tolist(), len(texts)) else None
+        return self.fit(texts, labels, heads).model_.transform(texts, heads)
 
     def transform(self, X: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
         """Weigh each class for each text.
@@ -173,6 +187,41 @@ class DomainCategorizer(CategorizerSettings, TransformerMixin, TextEstimator):
             With `multilabel`, an indicator matrix whose columns are `classes_`.
         """
         return self._fitted().predict(X, titles)
+
+    def predict_proba(self, X: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
+        """Give each class's share of each text.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        titles : iterable of str, optional
+            A title for each text.
+
+        Returns
+        -------
+        ndarray of shape (n_texts, n_classes)
+            The weights, scaled so that each row sums to 1. A text with no evidence has even shares.
+        """
+        return self._fitted().answers(X, titles).probabilities
+
+    def confidence(self, X: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
+        """Estimate the chance that each text's best label is right.
+
+        Parameters
+        ----------
+        X : iterable of str
+            The texts.
+        titles : iterable of str, optional
+            A title for each text.
+
+        Returns
+        -------
+        ndarray of shape (n_texts,)
+            From 0, for a text with no evidence, to 1. It is a rough guide, as it is not calibrated
+            on your own texts.
+        """
+        return self._fitted().answers(X, titles).confidence
 
     def categorize(self, text: str, title: str = "") -> Ranking:
         """Rank the labels of one text.
@@ -235,14 +284,52 @@ class DomainCategorizer(CategorizerSettings, TransformerMixin, TextEstimator):
         X : iterable of str
             The texts.
         y : array-like
-            Each text's class, or None if it is in no class. With `multilabel`, an indicator matrix.
+            Each text's class, or None if it is in no class. With `multilabel`, an indicator
+            matrix, or a list of classes for each text.
 
         Returns
         -------
         float
             The accuracy.
         """
-        guesses, truth = self.predict(X), np.asarray(y, object)
-        if guesses.shape != truth.shape:
-            raise ValueError(f"y has shape {truth.shape}, but the predictions have {guesses.shape}")
-        return float((guesses == truth).reshape(len(truth), -1).all(axis=1).mean())
+        guesses = self.predict(X)
+        if self.multilabel:
+            truth, _ = members_of_classes(y, self.classes_.tolist(), len(guesses))
+            return float((guesses == truth).all(axis=1).mean())
+        labels = as_list(y, "y", "labels")
+        check_length(labels, len(guesses))
+        truth = np.fromiter((None if is_missing(label) else label for label in labels), object)
+        return float((guesses == truth).mean())
+
+
+def members_of_classes(y: Any, classes: list[Any], texts: int) -> tuple[np.ndarray, list[Any]]:
+    """`y` as a boolean matrix of texts by `classes`, and its labels that are none of them."""
+    members = np.zeros((texts, len(classes)), bool)
+    if y is None:
+        return members, []
+    found, codes, _, form = check_targets(y)
+    check_length(codes, texts)
+    if form == "matrix":
+        if codes.shape != members.shape:
+            raise ValueError(f"y has {len(found)} columns, but there are {len(classes)} classes")
+        return codes, []
+    strangers, column_of = [], {label: column for column, label in enumerate(classes)}
+    for code, label in enumerate(found.tolist()):
+        if label in column_of:
+            members[:, column_of[label]] = codes[:, code] if form == "lists" else codes == code
+        else:
+            strangers.append(label)
+    return members, strangers
+
+
+def is_about(y: Any, classes: list[Any], texts: int) -> bool:
+    try:
+        _, strangers = members_of_classes(y, classes, texts)
+    except ValueError:  # such as the targets of a regression
+        return False
+    return not strangers
+
+
+def check_length(labels: Sized, texts: int) -> None:
+    if len(labels) != texts:
+        raise ValueError(f"there are {texts} texts but {len(labels)} labels")

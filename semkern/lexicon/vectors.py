@@ -6,7 +6,6 @@ import numpy as np
 import scipy
 
 from ..core.arrays import as_rows
-from ..core.blocks import slices
 from ..core.ragged import number_where
 from . import Lexicon, derived
 
@@ -30,24 +29,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20)
 
 
-@derived
-def unit_vectors(lexicon: Lexicon) -> np.ndarray:
-    """All the rows, unpacked: 100 MB."""
-    rows = scipy.sparse.eye_array(len(vector_rows(lexicon)), format="csr")[
-        lexicon.table("has_vector")
-    ]
-    return np.vstack(
-        [
-            unit(summed_vectors(lexicon, rows[part])).astype(np.float32)
-            for part in slices(rows.shape[0], 4096)
-        ]
-    )
-
-
-def likeness_to(lexicon: Lexicon, terms: np.ndarray) -> np.ndarray:
-    """For every term, its cosine with the nearest of `terms` or with their mean."""
-    likeness, rows = np.zeros(len(vector_rows(lexicon))), vector_rows(lexicon)[terms]
-    if len(seeds := unit_vectors(lexicon)[rows[rows >= 0]]):
-        seeds = np.vstack([seeds, unit(seeds.mean(axis=0, keepdims=True))])
-        likeness[lexicon.table("has_vector")] = (seeds @ unit_vectors(lexicon).T).max(axis=0)
-    return likeness
+def unit_vectors_of(lexicon: Lexicon, terms: np.ndarray) -> np.ndarray:
+    """In float32, for terms that have a vector."""
+    packed = lexicon.table("vectors")[vector_rows(lexicon)[terms]]
+    vectors = np.hstack([packed & 15, packed >> 4]) - np.float32(8)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None] + np.float32(1e-20)
+    return vectors

@@ -188,8 +188,18 @@ def scorer(old: Old) -> Old:
 
 
 def adaptation(old: Old) -> Old:
-    coef, intercept = old.model[:-1], old.model[-1]
-    return part(space=space(old.vectorizer), coef=coef, intercept=intercept, share=old.share)
+    """Its scores were (1 - share) times the roots of the shares, plus share times the model's."""
+    weights, features = old.share * old.model, len(old.model) - 1
+    model = part(
+        space=space(old.vectorizer),
+        sparse=weights[:-1],
+        scales=np.ones(features, np.float32),
+        dense=weights[:0],
+        intercepts=weights[-1],
+        probes=np.empty((0, 0), np.float32),
+    )
+    prior_weights = np.full(weights.shape[1], 1 - old.share)
+    return part(model=model, prior_weights=prior_weights, usual_nearness=0.0, is_centred=True)
 
 
 MIGRATIONS: dict[str, tuple[str, Callable[[Old], Old]]] = {

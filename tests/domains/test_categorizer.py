@@ -1,11 +1,9 @@
-import pickle
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-from sklearn.base import clone
+from numpy.testing import assert_allclose
 from sklearn.model_selection import cross_val_score
 
 from semkern import DomainCategorizer
@@ -69,9 +67,10 @@ def test_parsing_narrows_the_senses_to_a_part_of_speech(link_grammar):
     assert density("The bark is brown", parser=link_grammar) == pytest.approx({"plants": 1 / 5 / 2})
     assert density("They bark", parser=link_grammar) == pytest.approx({"animals": 1 / 6})
     parsed, plain = (
-        dict(DomainCategorizer(parser=p).categorize("They can fly")) for p in (link_grammar, None)
+        dict(DomainCategorizer(table=TABLE, parser=parser).categorize("They bark"))
+        for parser in (link_grammar, None)
     )
-    assert parsed["entomology"] < plain["entomology"]
+    assert parsed["plants"] < plain["plants"]
 
 
 @pytest.mark.parametrize("method", ["evidence", "paper"])
@@ -185,22 +184,6 @@ def test_every_domain_is_weighed_and_can_be_rolled_up():
     ]
 
 
-def test_fit_learns_words_that_go_with_a_class_and_leaves_small_sets_alone(tickets):
-    rng = np.random.default_rng(0)
-    texts = [
-        f"{text} zq{label}x{rng.integers(3)}"
-        for text, label in zip(*tickets, strict=True)
-        for _ in range(10)
-    ]
-    new = [f"the thing zq{label}x0 zq{label}x1" for label in CLASSES]
-    plain = DomainCategorizer(CLASSES)
-    fitted = pickle.loads(pickle.dumps(clone(plain).fit(texts)))
-    assert plain.score(new, list(CLASSES)) <= 0.25
-    assert fitted.score(new, list(CLASSES)) >= 0.75
-    assert fitted.predict(["zqfoodx0"])[0] is None
-    assert_array_equal(clone(plain).fit(tickets[0]).transform(new), plain.transform(new))
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -221,6 +204,7 @@ def test_a_table_of_your_own_from_a_file(content, tmp_path):
     ("settings", "message"),
     [
         ({"classes": {"a": ["medecine"]}}, "closest domains are medicine"),
+        ({"classes": ["medecine"], "method": "paper"}, "closest domains are medicine"),
         ({"classes": ["computer_sciense"]}, "are computer_science"),
         ({"classes": {"a": []}}, "neither a domain nor a seed"),
         ({"classes": {}}, "empty"),

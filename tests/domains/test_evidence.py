@@ -1,9 +1,13 @@
 """The compiled loop of the default method, against its formulas in plain NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.optimize import brentq
 
+from semkern.domains._shares import reshared
 from semkern.domains.categorizer import Categorizer
 from semkern.text.counts import TermCounter
 
@@ -45,9 +49,24 @@ def texts(lexicon_terms):
     ids=["domains", "classes"],
 )
 def test_the_compiled_pass_and_the_parts_agree_with_the_formulas(settings, texts):
-    scorer, titles = Categorizer.build(**settings).scorer, ["", *texts[2:-1], "", "a pear"]
+    scorer = replace(Categorizer.build(**settings).scorer, resemblance=None)
+    titles = ["", *texts[2:-1], "", "a pear"]
     expected = [plain_weights(scorer, *pair, 3) for pair in zip(texts, titles, strict=True)]
     assert_allclose(scorer.weights(texts, titles, 3, None), expected, atol=1e-12)
     for text, title, weights in zip(texts, titles, expected, strict=True):
-        parts = scorer.parts(text, title, 3, None).values()
-        assert_allclose(sum(parts, np.zeros(len(weights))), weights, atol=1e-12)
+        roots = scorer.parts(text, title, 3, None).values.sum(axis=0)
+        assert_allclose(roots**2 * weights.sum(), weights, atol=1e-12)
+
+
+@pytest.mark.parametrize("columns", [1, 2, 5, 200])
+@pytest.mark.parametrize("spread", [0, 0.01, 1, 100])
+def test_shares_are_the_squares_above_the_level_that_a_root_finder_gives(columns, spread):
+    scores = np.random.default_rng(0).normal(3, spread, (20, columns))
+
+    def surplus(level, row):
+        return (np.maximum(row - level, 0) ** 2).sum() - 1
+
+    levels = [[brentq(surplus, row.max() - 2, row.max(), (row,))] for row in scores]
+    expected, earlier = np.maximum(scores - levels, 0) ** 2, np.full(scores.shape, 1 / columns)
+    assert_allclose(reshared(0 * earlier, scores), expected, atol=1e-9)
+    assert_allclose(reshared(earlier, scores), 0.98 * expected + 0.02 * earlier, atol=1e-9)

@@ -1,0 +1,3 @@
+import numpy as np
+
+def reshared(earlier: np.ndarray, scores: np.ndarray) -> np.ndarray: ...

@@ -1,0 +1,128 @@
+"""How a text resembles the classes' names and seeds, by the distilled vectors.
+
+That knows the words that WordNet lacks, and reads a phrase as a whole. WordNet's evidence is the
+better guide where there is much of it, and this where there is little.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..classifier.explanation import Descriptions
+from ..core.state import State, fields_of
+from ..kernels.linear_model import LinearModel
+from ..kernels.settings import KernelSettings
+from ..kernels.space import FeatureSpace
+from ..learning.probabilities import sigmoid
+from ..lexicon import Lexicon, derived
+from ._shares import reshared
+from .classes import Subjects, descriptions_of
+from .parts import Parts, linear_parts
+from .table import DomainTable
+
+OPENING_CHARACTERS = 600  # the start of a text tells its subject as well as the whole does
+MOST_TITLE_REPEATS = 4
+DOMAIN_WEIGHT = 0.85  # the nearest of many domains is nearer by chance; this matches it to a seed
+
+# A cosine's weight beside the root of a WordNet share. It has halved when WordNet's evidence peaks
+# at HALVING_PEAK, which is about that of one telling word.
+COSINE_WEIGHT, HALVING_PEAK = 10.0, 20.0
+# The cosine with the nearest class that leaves open whether a text is about the classes, and what
+# a cosine adds to the log-odds that it is. WordNet's own odds are never taken as certain.
+NEUTRAL_COSINE, COSINE_LOG_ODDS, DOUBT = 0.25, 15.0, 0.01
+# Without WordNet's evidence, a text needs this cosine to get a label: the first if it has a term,
+# and the second, which takes nearly the words of a seed, if it has only function words.
+LEAST_COSINE_ALONE = 0.22, 0.7
+
+
+class Weighed(NamedTuple):
+    """What WordNet's evidence makes of some texts. A row of `shares` sums to 1, or is all 0."""
+
+    shares: np.ndarray
+    coverage: np.ndarray  # how far a text is about the classes; a half if nothing is known
+    peaks: np.ndarray  # the evidence for its likeliest class
+    sizes: np.ndarray  # its number of terms, known or not
+
+
+@derived
+def distilled_space(lexicon: Lexicon) -> FeatureSpace:
+    """The distilled kernel learns nothing from its training texts, so any will do."""
+    space, _ = FeatureSpace.fit(lexicon, KernelSettings("distilled"), ["text"])
+    return space
+
+
+@dataclass(frozen=True, eq=False)
+class Resemblance:
+    """`model` gives a text's cosine with each description. A class's own begin at its `starts`,
+    and the nearest of them counts."""
+
+    model: LinearModel
+    starts: np.ndarray
+
+    @classmethod
+    def build(cls, lexicon: Lexicon, domains: DomainTable, subjects: Subjects) -> Resemblance:
+        by_class, space = descriptions_of(lexicon, domains, subjects), distilled_space(lexicon)
+        descriptions, seeds = list(chain(*by_class)), set(chain(*subjects.seeds))
+        weights = np.array([1 if seeds.issuperset(own) else DOMAIN_WEIGHT for own in descriptions])
+        vectors = Descriptions(descriptions, weights).features(space) * weights[:, None]
+        model = LinearModel.compact(space, vectors.T, np.zeros(len(descriptions)))
+        starts = np.cumsum([0, *map(len, by_class[:-1])], dtype=np.int32)
+        return cls(model, starts)
+
+    def state(self) -> dict[str, Any]:
+        return fields_of(self)
+
+    @classmethod
+    def from_state(cls, state: State, classes: int) -> Resemblance:
+        model = LinearModel.from_state(state.part("model"))
+        starts = state.indices("starts", len(model.intercepts), classes)
+        state.require((np.diff(starts, prepend=-1) > 0).all(), "starts", "must rise")
+        return cls(model, starts)
+
+    def refine(self, weighed: Weighed, openings: list[str]) -> np.ndarray:
+        """From what WordNet makes of some texts to the categorizer's weights."""
+        cosines = self.model.scores(openings)
+        if len(self.starts) < cosines.shape[1]:
+            cosines = np.maximum.reduceat(cosines, self.starts, axis=1)
+        shares = reshared(
+            weighed.shares, np.sqrt(weighed.shares) + cosine_weights(weighed) * cosines
+        )
+
+        nearest, coverage = cosines.max(axis=1), weighed.coverage
+        log_odds = np.log((coverage + DOUBT) / (1 - coverage + DOUBT))
+        belonging = sigmoid(log_odds + COSINE_LOG_ODDS * (nearest - NEUTRAL_COSINE))
+        least = np.where(weighed.sizes > 0, *LEAST_COSINE_ALONE)
+        has_evidence = (weighed.peaks > 0) | (nearest >= least)
+        shares *= (belonging * has_evidence)[:, None]
+        return shares
+
+    def parts(self, weighed: Weighed, opening: str) -> Parts:
+        """What each term of one text adds to the scores that `refine` shares out."""
+        terms, values = linear_parts(self.model, self.model.dense, opening)
+        cosines = np.split(values.sum(axis=0), self.starts[1:])
+        nearest = self.starts + [own.argmax() for own in cosines]
+        return Parts(terms, cosine_weights(weighed) * values[:, nearest]).centred()
+
+
+def cosine_weights(weighed: Weighed) -> np.ndarray:
+    return COSINE_WEIGHT / (1 + weighed.peaks[:, None] / HALVING_PEAK)
+
+
+def openings_of(texts: list[str], titles: list[str], title_weight: float) -> list[str]:
+    """Each text's first words, after its title, which is repeated to give it its weight."""
+    repeats = min(math.ceil(title_weight), MOST_TITLE_REPEATS)
+    bodies = [text if len(text) <= OPENING_CHARACTERS else first_words(text) for text in texts]
+    if not any(titles):
+        return bodies
+    return [f"{title}\n\n" * repeats + body for title, body in zip(titles, bodies, strict=True)]
+
+
+def first_words(text: str) -> str:
+    opening = text[:OPENING_CHARACTERS]
+    whole_words, _, _ = opening.rpartition(" ")
+    return whole_words or opening
