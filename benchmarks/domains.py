@@ -9,11 +9,14 @@ import numpy as np
 from sklearn.metrics import f1_score
 
 from semkern import DomainCategorizer, disambiguate
+from semkern.classifier.descriptions import name_as_text
+from semkern.estimators.report import reliability
 from semkern.lexicon import Lexicon, bundled_lexicon
 from semkern.lexicon.synsets import find_synsets
 
 from .corpora import data_file, domain_classes, print_table, rows_of
 from .peers import HAS_NEURAL, encode
+from .protocol import POOLS, Task, foreign_texts, pool, task
 
 CORPORA = ["wiki5", "wiki20", "agnews"]
 
@@ -43,14 +46,18 @@ def guesses_for(corpus: str) -> dict[str, np.ndarray]:
     }
 
 
-def categorizing() -> None:
+def is_held_out(rows: list[dict]) -> np.ndarray:
     """Tuning saw the even rows of the wiki sets and the training split of agnews."""
+    return np.array(
+        [row["split"] == "test" if "split" in row else i % 2 == 1 for i, row in enumerate(rows)]
+    )
+
+
+def categorizing() -> None:
     cells: dict[str, list[str]] = {}
     for corpus in CORPORA:
         rows = rows_of(corpus)
-        unseen = [
-            i for i, row in enumerate(rows) if (row["split"] == "test" if "split" in row else i % 2)
-        ]
+        unseen = np.flatnonzero(is_held_out(rows))
         for name, guesses in guesses_for(corpus).items():
             held_out = macro_f1([rows[i] for i in unseen], guesses[unseen])
             cells.setdefault(name, []).append(f"{macro_f1(rows, guesses):.3f} ({held_out:.3f})")
@@ -79,6 +86,79 @@ def categorizing() -> None:
             for method in ("evidence", "paper")
         ],
     )
+
+
+def tasks(tuning: bool) -> dict[str, tuple[dict, Task]]:
+    """By name: the categorizer's settings, and rows to fit and to test on.
+
+    The classes are domains, or the corpus's own names as seeds. With `tuning`, both parts come from
+    the rows that tuning may see.
+    """
+    found = {}
+    for corpus in "wiki20", "agnews":
+        rows = rows_of(corpus)
+        texts = np.array([row["text"] for row in rows], object)
+        labels = np.array([row["labels"][0] for row in rows])
+        seen, unseen = np.flatnonzero(~is_held_out(rows)), np.flatnonzero(is_held_out(rows))
+        train, test = (seen[::2], seen[1::2]) if tuning else (seen, unseen)
+        own = Task(texts[train], labels[train], texts[test[:1000]], labels[test[:1000]])
+        found[corpus] = {"classes": domain_classes(corpus)}, own
+    for corpus in "20news", "banking77", "hwu64":
+        own = task(corpus, tuning)
+        found[corpus] = {"seeds": {name: name_as_text(name) for name in np.unique(own.labels)}}, own
+    return found
+
+
+def pools(tuning: bool = False, draws: int = 3) -> None:
+    """What each kind of unlabelled pool does to accuracy."""
+    rows, changes = [], []
+    for corpus, (settings, own) in tasks(tuning).items():
+        model = DomainCategorizer(**settings)
+        before = 100 * model.score(own.test_texts, own.test_labels)
+        after = [
+            model.fit(pool(kind, corpus, own.texts, own.labels, seed)).score(*own[2:])
+            for kind in POOLS
+            for seed in range(draws)
+        ]
+        changes.append(100 * np.reshape(after, (len(POOLS), draws)) - before)
+        rows.append([corpus, before, *changes[-1].mean(axis=1)])
+    rows.append(["mean", "", *np.mean(changes, axis=(0, 2))])
+    rows.append(["worst draw", "", *np.min(changes, axis=(0, 2))])
+    print_table("Accuracy in %, and its change by `fit`", ["", "no fit", *POOLS], rows, 1)
+
+
+def labelled(tuning: bool = False) -> None:
+    """What a few labels add, and how well `confidence` matches accuracy."""
+    rows = []
+    for corpus, (settings, own) in tasks(tuning).items():
+        row, model = [corpus], DomainCategorizer(**settings)
+        for size in 0, 2, 10:
+            drawn = own.draw(size, 0)
+            model.fit(own.texts[drawn], own.labels[drawn])
+            is_right = model.predict(own.test_texts) == own.test_labels
+            error = reliability(model.confidence(own.test_texts), is_right).error
+            row.append(f"{100 * is_right.mean():.1f} ({100 * error:.0f})")
+        rows.append(row)
+    header = ["labels a class", "0", "2", "10"]
+    print_table("Accuracy in % (the calibration error of `confidence`)", header, rows)
+
+
+def threshold(tuning: bool = False) -> None:
+    """With every other class left out: the texts that pass a threshold of 0.2."""
+    rows = []
+    for corpus, (settings, own) in tasks(tuning).items():
+        [(setting, classes)] = settings.items()
+        kept = dict(list(classes.items())[::2])
+        belongs = np.isin(own.test_labels, list(kept))
+        foreign = foreign_texts(corpus, 1000, 0)
+        for name in dict.fromkeys([setting, "seeds"]):
+            model = DomainCategorizer(**{name: kept})
+            passes = model.transform([*own.test_texts, *foreign]).max(axis=1) >= 0.2
+            near, far = np.split(passes, [len(belongs)])
+            shares = near[belongs].mean(), near[~belongs].mean(), far.mean()
+            rows.append([corpus, "domains" if name == "classes" else name, *shares])
+    header = ["", "classes as", "in a class", "in a class left out", "of another corpus"]
+    print_table("The share of texts that pass 0.2", header, rows, 2)
 
 
 def parsing() -> None:
@@ -155,8 +235,16 @@ def domain_table(lexicon: Lexicon) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (categorizing, senses, domain_table, parsing)}
+    tunable = pools, labelled, threshold
+    parts = {
+        part.__name__: part for part in (categorizing, *tunable, senses, domain_table, parsing)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), default=parts)
-    for name in parser.parse_args().parts:
-        parts[name]()
+    parser.add_argument("--tuning", action="store_true", help="test on rows that tuning may see")
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        if parts[name] in tunable:
+            parts[name](arguments.tuning)
+        else:
+            parts[name]()
