@@ -15,7 +15,7 @@ from semkern.lexicon.distilled import text_counter
 from semkern.text.words import Words
 
 # The rarest words that get a row, in bits: -log2 of their share of running English. Past this,
-# the teachers know little of a word. They are told WordNet's definitions, so its words go further.
+# the teachers know little of a word, and most that WordNet lacks are surnames.
 RAREST_WORD = 23.3
 RAREST_WORDNET_WORD = 24.7
 MIN_TEXTS = 4  # for any other word, or a multiword term, to get a row
@@ -42,6 +42,12 @@ class Entries(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.words) + len(self.phrases) + len(self.fragments)
+
+    @property
+    def word_bits(self) -> np.ndarray:
+        """Each word's rarity, with all its inflections."""
+        shares = np.bincount(self.rows, 0.5**self.bits)
+        return -np.log2(shares[: len(self.words)]).astype(np.float32)
 
     @property
     def speller(self) -> Speller:

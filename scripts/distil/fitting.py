@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 import scipy.sparse as sp
 from sklearn.preprocessing import normalize
@@ -12,8 +15,19 @@ from semkern.text.words import Words
 from .entries import Entries
 
 HALF_WEIGHT_BITS = 10  # a word that is one in 2**10 of running English starts at half length
-RIDGE = 0.15  # the pull toward a row's start; a row moves half way once about 3 texts hold it
-STEPS = 8  # more change no accuracy
+INFLECTION_BITS = 20  # rarer inflections would hardly move their word's mean
+RIDGE = 0.6  # the pull toward a row's start; a row moves half way once about ten texts hold it
+SHORTEST_SUM = 0.5  # a text of only function words must not be magnified without limit
+STEPS = 12  # of conjugate gradients; more change no accuracy
+
+Teacher = Callable[[list[str]], np.ndarray]  # from texts to their embeddings
+
+
+class Lesson(NamedTuple):
+    """A teacher, and the texts that it is to embed."""
+
+    teacher: Teacher
+    texts: list[str]
 
 
 def text_weights(words: Words, entries: Entries, texts: list[str]) -> sp.csr_array:
@@ -30,25 +44,37 @@ def centred(embeddings: np.ndarray) -> np.ndarray:
     return normalize(embeddings - embeddings.mean(axis=0))
 
 
-def main_axes(vectors: np.ndarray, n: int) -> np.ndarray:
-    """The n directions that hold most of the vectors' squared length, as columns."""
-    return np.linalg.eigh(vectors.T @ vectors)[1][:, ::-1][:, :n].copy()
-
-
 def regression(inputs: np.ndarray, outputs: np.ndarray, ridge: float) -> np.ndarray:
     """The matrix that takes `inputs` nearest to `outputs`."""
     gram = inputs.T @ inputs + ridge * np.eye(inputs.shape[1], dtype=np.float32)
     return np.linalg.solve(gram, inputs.T @ outputs)
 
 
-def starting_rows(entries: Entries, word_vectors: np.ndarray) -> np.ndarray:
-    """A word starts as the teacher has it, and a fragment as its words' mean. Phrases are 0."""
-    bits = entries.bits[: len(entries.words), None].astype(np.float32)
-    words = word_vectors / (1 + 2 ** (HALF_WEIGHT_BITS - bits))
-    phrases = np.zeros((len(entries.phrases), words.shape[1]), np.float32)
-    return np.vstack(
-        [words, phrases, *(words[rows].mean(0) for rows in entries.fragments.values())]
-    )
+def starting_rows(words: Words, entries: Entries, teacher: Teacher) -> np.ndarray:
+    """Each row from the teacher's embedding of its term alone. A pair starts at zero.
+
+    A word is the mean of its spellings by frequency, since "datum" nearly always stands for "data".
+    A multiword term is what its words lack, and a fragment is the mean of the words that hold it.
+    """
+    n_words = len(entries.words)
+    is_lemma = np.arange(len(entries.rows)) < n_words
+    is_common = (entries.rows < n_words) & (entries.bits <= INFLECTION_BITS)
+    spellings = np.flatnonzero(is_lemma | is_common)
+    multiword = [phrase for phrase in entries.phrases if " + " not in phrase]
+    vectors = centred(teacher(entries.names.take(spellings) + multiword))
+
+    shares = 0.5 ** entries.bits[spellings].astype(np.float32)
+    means = sp.csr_array((shares, (entries.rows[spellings], np.arange(len(spellings)))))
+    lengths = 1 / (1 + 2 ** (HALF_WEIGHT_BITS - entries.word_bits[:, None]))
+    rows = np.zeros((entries.size, vectors.shape[1]), np.float32)
+    rows[:n_words] = lengths * normalize(normalize(means, "l1") @ vectors[: len(spellings)])
+
+    parts = text_weights(words, entries, multiword) @ rows
+    wholes = vectors[len(spellings) :] * np.linalg.norm(parts, axis=1, keepdims=True)
+    rows[entries.names.find(multiword)] = wholes - parts
+    for row, holders in enumerate(entries.fragments.values(), n_words + len(entries.phrases)):
+        rows[row] = rows[holders].mean(axis=0)
+    return rows
 
 
 def solve_ridge(A: sp.csr_array, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
@@ -74,5 +100,23 @@ def solve_ridge(A: sp.csr_array, targets: np.ndarray, start: np.ndarray) -> np.n
 def fitted_rows(weights: sp.csr_array, targets: np.ndarray, start: np.ndarray) -> np.ndarray:
     """Only a sum's direction matters, so each text is scaled to make its sum about unit length."""
     lengths = np.linalg.norm(weights @ start, axis=1)
-    scaled = sp.diags_array(1 / np.maximum(lengths, 0.5)) @ weights
+    scaled = sp.diags_array(1 / np.maximum(lengths, SHORTEST_SUM)) @ weights
     return solve_ridge(sp.csr_array(scaled), targets, start)
+
+
+def taught_rows(words: Words, entries: Entries, first: Lesson, *others: Lesson) -> np.ndarray:
+    """The rows that each teacher gives, side by side.
+
+    The other teachers are slower, and read only some of the first one's texts. So their rows start
+    with what the first one learnt from its texts, carried into their spaces by a linear map.
+    """
+    start = starting_rows(words, entries, first.teacher)
+    weights = text_weights(words, entries, first.texts)
+    tables = [fitted_rows(weights, centred(first.teacher(first.texts)), start)]
+    learnt = tables[0] - start
+    for teacher, texts in others:
+        targets = centred(teacher(texts))
+        carry = regression(centred(first.teacher(texts)), targets, ridge=1)
+        start = starting_rows(words, entries, teacher) + learnt @ carry
+        tables.append(fitted_rows(text_weights(words, entries, texts), targets, start))
+    return np.hstack(tables) / np.float32(len(tables) ** 0.5)

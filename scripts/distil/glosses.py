@@ -6,13 +6,10 @@ from collections import defaultdict
 from pathlib import Path
 from xml.etree import ElementTree
 
-from nltk.corpus import wordnet
-
 from semkern.lexicon.distilled import text_counter
 from semkern.text.words import Words
 
 GLOSSARY = Path(__file__).with_name("glossary.txt")
-SENSES_READ = 2
 CURRENCY_SIGNS = set("$£€")  # the teachers read these, and the texts show how little they say
 # These say how an emoji is drawn, and would make 😍 and 😡 alike.
 DRAWING_WORDS = {"face", "eye", "eyes", "mouth", "with", "flag:", "flag", "button", "symbol"}
@@ -38,9 +35,3 @@ def read_glosses(words: Words, cldr: Path) -> dict[str, str]:
     terms = set(text_counter(words).count_all(list(glosses), n_jobs=1).terms.names.take())
     terms -= CURRENCY_SIGNS
     return {term: gloss for term, gloss in glosses.items() if gloss and term in terms}
-
-
-def definitions_of(terms: list[str]) -> dict[str, str]:
-    """The first definitions of those terms that WordNet has."""
-    senses = {term: wordnet.synsets(term)[:SENSES_READ] for term in terms}
-    return {term: "; ".join(s.definition() for s in row) for term, row in senses.items() if row}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 from nltk.sentiment.vader import SentimentIntensityAnalyzer
 
@@ -13,19 +15,20 @@ COMMON_NEGATIONS = ["not", "no", "never", "don't", "isn't"]
 NEGATION = -1.5  # times a word's valence, added by its pair with a negation: it ends at -0.5
 RATED_SHARE, GUESSED_SHARE = 0.7, 0.6  # a guess is about half as large as a rating
 NEUTRAL_BITS = 16  # a word this common that has no rating was left out as neutral
-GUESS_RIDGE = 3
-STRONG = 1.5  # a rating
+GUESS_RIDGE = 3  # keeps the guesses from leaning on directions that few words use
+STRONG, NEGATED_BITS = 1.5, 15  # a word with such a rating, and this common, has negated pairs
 
 
 def vader_ratings() -> dict[str, float]:
     """People's ratings of words, from -4 to 4."""
-    return SentimentIntensityAnalyzer("sentiment/vader_lexicon/vader_lexicon.txt").lexicon
+    return SentimentIntensityAnalyzer().lexicon
 
 
-def valences(entries: Entries, word_vectors: np.ndarray, ratings: dict[str, float]) -> np.ndarray:
+def valences(entries: Entries, rows: np.ndarray, ratings: dict[str, float]) -> np.ndarray:
     """A value for each row: the word's rating, mixed with what its vector suggests."""
     rated = np.array([ratings.get(word, 0) for word in entries.words], np.float32)
-    is_example = (rated != 0) | (entries.bits[: len(rated)] <= NEUTRAL_BITS)
+    word_vectors = rows[: len(rated)]
+    is_example = (rated != 0) | (entries.word_bits <= NEUTRAL_BITS)
     guessed = word_vectors @ regression(word_vectors[is_example], rated[is_example], GUESS_RIDGE)
     of_word = dict(zip(entries.words, RATED_SHARE * rated + GUESSED_SHARE * guessed, strict=True))
 
@@ -38,7 +41,8 @@ def valences(entries: Entries, word_vectors: np.ndarray, ratings: dict[str, floa
     return np.array([*of_word.values(), *map(of_phrase, entries.phrases), *fragments], np.float32)
 
 
-def negated_pairs(ratings: dict[str, float], common: list[str]) -> list[str]:
+def negated_pairs(ratings: dict[str, float], shares: Mapping[str, float]) -> list[str]:
     """Pairs such as "not + happy", which must have rows though few of the texts hold them."""
+    common = [word for word, share in shares.items() if share >= 0.5**NEGATED_BITS]
     strong = [word for word in common if abs(ratings.get(word, 0)) >= STRONG]
     return [f"{negation} + {word}" for negation in COMMON_NEGATIONS for word in strong]

@@ -16,6 +16,8 @@ from semkern.core.blocks import slices
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
+E5 = "intfloat/e5-small-v2"
+PREFIXES = {E5: "query: "}  # what a teacher was trained to expect before a text
 SHARD_TEXTS = 8192  # what an interrupted run loses at most
 BATCH_TOKENS = 512  # few enough that a layer's values stay in the cache
 MAX_TOKENS = 96
@@ -55,6 +57,7 @@ def embed(teacher: str, texts: list[str], cache_folder: Path) -> np.ndarray:
     for path in folder.glob("*.npz"):
         with np.load(path) as shard:
             known.update(zip(Strings(shard["texts"]).take(), shard["embeddings"], strict=True))
+    texts = [PREFIXES.get(teacher, "") + text for text in texts]
     missing = [text for text in dict.fromkeys(texts) if text not in known]
     for part in slices(len(missing), SHARD_TEXTS):
         names, embeddings = Strings(), run(teacher, missing[part])

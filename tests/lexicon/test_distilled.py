@@ -42,8 +42,11 @@ def test_a_text_is_the_weighted_sum_of_its_terms_rows(table):
         ("goooood", "good"),
     ],
 )
-def test_a_typo_is_read_as_the_word_meant(typed, meant):
-    assert np.prod(embed(typed, meant), axis=0).sum() > 0.8  # not 1: the typo is in no pair
+def test_a_typo_is_read_as_the_word_meant(table, typed, meant):
+    terms = Strings()
+    terms.add([typed, meant])
+    typed_row, meant_row = table.term_rows(terms).indices
+    assert typed_row == meant_row
 
 
 SUBJECTS = ["money", "television", "radio", "biology", "clothes", "software", "disease", "sport"]

@@ -69,7 +69,18 @@ def test_guesses(typed, meant):
 
 
 @pytest.mark.parametrize(
-    "term", ["", "carf", "psswrd", "15card", "platipus", "card + refund", "refund x", "日本語", "card" * 11]
+    "term",
+    [
+        "",
+        "carf",
+        "psswrd",
+        "15card",
+        "platipus",
+        "card + refund",
+        "refund x",
+        "日本語",
+        "card" * 11,
+    ],
 )
 def test_what_is_too_short_far_rare_or_long_is_not_guessed(term):
     assert read(term)[0] == set()
