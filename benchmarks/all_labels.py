@@ -1,5 +1,7 @@
 """Accuracy with every training label: 20 Newsgroups, and Reuters with its 90 classes."""
 
+import argparse
+
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import f1_score
 from sklearn.multiclass import OneVsRestClassifier
@@ -13,6 +15,7 @@ from .corpora import print_table, single_label, split_of
 from .peers import tfidf
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__).parse_args()
     train, test = single_label("20news", "train"), single_label("20news", "test")
     models = {"tf-idf + LinearSVC": tfidf(), "SemanticSVC": SemanticSVC()}
     rows = [[name, model.fit(*train).score(*test)] for name, model in models.items()]

@@ -11,6 +11,7 @@ The dense features are 16-bit integers in units of 1 / DENSE_ONE, padded to a mu
 
 cimport cython
 from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint64_t
+from libc.string cimport memcpy, memset
 
 import numpy as np
 
@@ -22,6 +23,7 @@ cdef extern from "_dispatch.h" nogil:
     SEMKERN_VARIANTS(semkern_sweep)
     SEMKERN_VARIANTS(semkern_score)
     """
+    ctypedef float floats "semkern_floats8"  # a register of them
     ctypedef void (*semkern_loop)(void*) noexcept nogil
     const semkern_loop* restore_variants "semkern_restore_variants"
     const semkern_loop* sweep_variants "semkern_sweep_variants"
@@ -35,7 +37,7 @@ cpdef enum:
 
 cdef enum:
     CACHE_LINE = 64
-    AHEAD = 16  # entries
+    AHEAD = 8  # visits
     MAX_SWEEPS = 1000
 
 # A row this far beyond a lane's margin is set aside until the lane checks that it has converged.
@@ -62,6 +64,7 @@ cdef struct State:
     float* squares
     uint16_t* active  # a bit for each lane
     int32_t* order
+    int32_t* visits  # the places that are active in this sweep
     # One sweep.
     float* unpacked  # the dense features of the current row
     uint16_t running, checking
@@ -78,64 +81,60 @@ cdef inline void unpack(State* state, int64_t row) noexcept nogil:
         target[k] = source[k] * unit
 
 
-cdef inline float dot(const float* a, const float* b, int64_t width) noexcept nogil:
-    cdef float[PADDING] sums
-    cdef int64_t block, k
-    for k in range(PADDING):
-        sums[k] = 0
-    for block in range(width // PADDING):
-        prefetch(b + (block + 4) * PADDING)  # as in score_row, and for the same two reasons
-        for k in range(PADDING):
-            sums[k] += a[block * PADDING + k] * b[block * PADDING + k]
-    for k in range(16):
-        sums[k] += sums[k + 16]
-    for k in range(8):
-        sums[k] += sums[k + 8]
+cdef inline float dot(const float* left, const float* right, int64_t width) noexcept nogil:
+    cdef const floats* a = <const floats*>left
+    cdef const floats* b = <const floats*>right
+    cdef floats[4] sums  # independent, so that the additions overlap
+    cdef float[8] parts
+    cdef size_t block, k
+    memset(sums, 0, sizeof(sums))
+    memset(parts, 0, sizeof(parts))
+    for block in range(width * sizeof(float) // sizeof(sums)):
+        for k in range(4):
+            sums[k] += a[4 * block + k] * b[4 * block + k]
+    (<floats*>parts)[0] = (sums[0] + sums[1]) + (sums[2] + sums[3])
     for k in range(4):
-        sums[k] += sums[k + 4]
-    return (sums[0] + sums[2]) + (sums[1] + sums[3])
+        parts[k] += parts[k + 4]
+    return (parts[0] + parts[2]) + (parts[1] + parts[3])
 
 
-cdef inline void score_row(State* state, int64_t row, uint16_t lanes, float* out) noexcept nogil:
-    """The unpacked row's scores, which are whole only in `lanes`."""
+cdef inline void add_times(float* target, float factor, const float* source,
+                           int64_t width) noexcept nogil:
+    cdef size_t k
+    for k in range(width * sizeof(float) // sizeof(floats)):
+        (<floats*>target)[k] += factor * (<const floats*>source)[k]
+
+
+cdef inline float* weights_of(State* state, int64_t entry) noexcept nogil:
+    return state.sparse_weights + <int64_t>state.indices[entry] * LANES
+
+
+cdef inline void score_sparse(State* state, int64_t row, float* scores) noexcept nogil:
+    """Every lane's intercept, plus what the row's sparse features add to it."""
     cdef float[LANES] sums
-    cdef const float* weights
-    cdef int64_t entry, lane, last = state.indptr[row + 1] - 1
-    for lane in range(LANES):
-        sums[lane] = state.intercepts[lane]
+    cdef int64_t entry
+    memcpy(sums, state.intercepts, sizeof(sums))
     for entry in range(state.indptr[row], state.indptr[row + 1]):
-        # This also keeps the compiler from vectorising over the entries, at a fifth of the speed.
-        prefetch(state.sparse_weights + <int64_t>state.indices[min(entry + AHEAD, last)] * LANES)
-        weights = state.sparse_weights + <int64_t>state.indices[entry] * LANES
-        for lane in range(LANES):
-            sums[lane] += state.data[entry] * weights[lane]
-    for lane in range(LANES):
-        out[lane] = sums[lane]
-    for lane in range(LANES):
-        if lanes >> lane & 1:
-            out[lane] += dot(state.unpacked, state.dense_weights + lane * state.width, state.width)
+        add_times(sums, state.data[entry], weights_of(state, entry), LANES)
+    memcpy(scores, sums, sizeof(sums))
 
 
-cdef inline void add_row(State* state, int64_t row, const float* amounts) noexcept nogil:
-    """Add the unpacked row to each lane's weights, times that lane's amount."""
+cdef inline float score_dense(State* state, int64_t lane) noexcept nogil:
+    return dot(state.unpacked, state.dense_weights + lane * state.width, state.width)
+
+
+cdef inline void add_sparse(State* state, int64_t row, const float* amounts) noexcept nogil:
+    """Add the row's sparse features to each lane's weights, times that lane's amount."""
     cdef float[LANES] steps
-    cdef float* weights
-    cdef const float* unpacked = state.unpacked
-    cdef float value
-    cdef int64_t entry, lane, k
-    for lane in range(LANES):
-        steps[lane] = amounts[lane]
-        state.intercepts[lane] += state.bias * amounts[lane]
+    cdef int64_t entry
+    memcpy(steps, amounts, sizeof(steps))
+    add_times(state.intercepts, state.bias, steps, LANES)
     for entry in range(state.indptr[row], state.indptr[row + 1]):
-        weights = state.sparse_weights + <int64_t>state.indices[entry] * LANES
-        value = state.data[entry]
-        for lane in range(LANES):
-            weights[lane] += value * steps[lane]
-    for lane in range(LANES):
-        if amounts[lane]:
-            weights, value = state.dense_weights + lane * state.width, amounts[lane]
-            for k in range(state.width):
-                weights[k] += value * unpacked[k]
+        add_times(weights_of(state, entry), state.data[entry], steps, LANES)
+
+
+cdef inline void add_dense(State* state, int64_t lane, float amount) noexcept nogil:
+    add_times(state.dense_weights + lane * state.width, amount, state.unpacked, state.width)
 
 
 cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
@@ -155,71 +154,85 @@ cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
         for lane in range(LANES):
             cost = state.costs[place * LANES + lane]
             amounts[lane] = state.cells[place * LANES + lane] * ((cost > 0) - (cost < 0))
-            any_dual |= amounts[lane] != 0
+            if amounts[lane]:
+                add_dense(state, lane, amounts[lane])
+                any_dual = True
         if any_dual:
-            add_row(state, row, amounts)
+            add_sparse(state, row, amounts)
 
 
-cdef inline void fetch(State* state, int64_t place) noexcept nogil:
-    cdef int64_t k, row = state.rows[place]
+cdef inline void fetch(State* state, const int32_t* visits) noexcept nogil:
+    """A row is reached by a chain of reads. Each link is fetched a few visits before the next."""
+    cdef int64_t k, place = visits[AHEAD // 2], row = state.rows[place]
+    prefetch(state.rows + visits[AHEAD])
+    prefetch(state.indptr + state.rows[visits[AHEAD - 2]])
     prefetch(state.cells + place * LANES)
     prefetch(state.costs + place * LANES)
-    prefetch(state.indices + state.indptr[row])
-    prefetch(state.data + state.indptr[row])
-    for k in range(state.width // PADDING):  # a cache line each
+    for k in range((state.indptr[row + 1] - state.indptr[row]) // 16 + 1):  # a cache line each
+        prefetch(state.indices + state.indptr[row] + 16 * k)
+        prefetch(state.data + state.indptr[row] + 16 * k)
+    row = state.rows[visits[1]]
+    for k in range(state.width // PADDING):
         prefetch(state.dense + row * state.width + k * PADDING)
+    for k in range(state.indptr[row], state.indptr[row + 1]):
+        prefetch(weights_of(state, k))
+
+
+cdef inline void visit(State* state, int64_t place) noexcept nogil:
+    """One step in each of the row's active lanes. It notes the range of the gradients."""
+    cdef float[LANES] scores, amounts
+    cdef int[LANES + 1] lanes
+    cdef float* duals = state.cells + place * LANES
+    cdef const float* costs = state.costs + place * LANES
+    cdef float side, slack, dual, gradient
+    cdef uint16_t wanted = (state.active[place] | state.checking) & state.running, active = 0
+    cdef int lane, k, count = 0
+    cdef bint moved = False
+    for lane in range(LANES):
+        lanes[count] = lane
+        count += (wanted >> lane & 1) & (costs[lane] != 0)
+    memset(amounts, 0, sizeof(amounts))
+    unpack(state, state.rows[place])
+    score_sparse(state, state.rows[place], scores)
+    for k in range(count):
+        scores[lanes[k]] += score_dense(state, lanes[k])
+    for k in range(count):
+        lane = lanes[k]
+        side = 1 if costs[lane] > 0 else -1
+        slack = side / (2 * costs[lane])  # what the squared hinge adds to the dual's diagonal
+        gradient = side * scores[lane] - 1 + slack * duals[lane]
+        active |= ((duals[lane] > 0) | (gradient < SET_ASIDE)) << lane
+        if (duals[lane] > 0) | (gradient < 0):
+            state.lowest[lane] = min(state.lowest[lane], gradient)
+            state.highest[lane] = max(state.highest[lane], gradient)
+            dual = max(duals[lane] - gradient / (state.squares[place] + slack), 0)
+            amounts[lane], duals[lane], moved = side * (dual - duals[lane]), dual, True
+            add_dense(state, lane, amounts[lane])
+    state.active[place] = active
+    if moved:
+        add_sparse(state, state.rows[place], amounts)
 
 
 cdef inline void sweep "semkern_sweep"(void* pointer) noexcept nogil:
-    """One step for each row in each of its active lanes, and the range of the gradients met."""
     cdef State* state = <State*>pointer
-    cdef float[LANES] scores, amounts
-    cdef float cost, side, slack, dual, gradient
-    cdef int64_t turn, place, lane, ahead
-    cdef uint16_t lanes
-    cdef bint moved
+    cdef int64_t turn, count = 0
     for turn in range(state.size):
-        ahead = state.order[min(turn + 2, state.size - 1)]
-        if (state.active[ahead] | state.checking) & state.running:
-            fetch(state, ahead)
-        place = state.order[turn]
-        lanes = (state.active[place] | state.checking) & state.running
-        if not lanes:
-            continue
-        unpack(state, state.rows[place])
-        score_row(state, state.rows[place], lanes, scores)
-        moved = False
-        for lane in range(LANES):
-            amounts[lane] = 0
-            cost, dual = state.costs[place * LANES + lane], state.cells[place * LANES + lane]
-            if not lanes >> lane & 1 or cost == 0:
-                lanes &= ~(1 << lane)
-                continue
-            side = 1 if cost > 0 else -1
-            slack = side / (2 * cost)  # what the squared hinge adds to the dual's diagonal
-            gradient = side * scores[lane] - 1 + slack * dual
-            if dual == 0 and gradient >= 0:
-                if gradient > SET_ASIDE:
-                    lanes &= ~(1 << lane)
-                continue
-            state.lowest[lane] = min(state.lowest[lane], gradient)
-            state.highest[lane] = max(state.highest[lane], gradient)
-            state.cells[place * LANES + lane] = max(
-                dual - gradient / (state.squares[place] + slack), 0
-            )
-            amounts[lane] = side * (state.cells[place * LANES + lane] - dual)
-            moved = True
-        state.active[place] = lanes
-        if moved:
-            add_row(state, state.rows[place], amounts)
+        state.visits[count] = state.order[turn]
+        count += (state.active[state.order[turn]] | state.checking) & state.running != 0
+    for turn in range(count):
+        fetch(state, state.visits + turn)
+        visit(state, state.visits[turn])
 
 
 cdef inline void score "semkern_score"(void* pointer) noexcept nogil:
     cdef State* state = <State*>pointer
-    cdef int64_t place
+    cdef int64_t place, lane
     for place in range(state.size):
         unpack(state, state.rows[place])
-        score_row(state, state.rows[place], state.running, state.cells + place * LANES)
+        score_sparse(state, state.rows[place], state.cells + place * LANES)
+        for lane in range(LANES):
+            if state.running >> lane & 1:
+                state.cells[place * LANES + lane] += score_dense(state, lane)
 
 
 cdef object aligned_zeros(int64_t rows, int64_t columns):
@@ -267,8 +280,9 @@ cdef class Descent:
         lane_costs[:, :self.problems], cells[:, :self.problems] = costs, duals * (costs != 0)
         squares, active = np.empty(state.size, np.float32), np.zeros(state.size, np.uint16)
         order = np.arange(state.size, dtype=np.int32)
+        visits = np.zeros(state.size + AHEAD + 1, np.int32)
         indptr = features.sparse.indptr.astype(np.int64)
-        self.held = features, indptr, rows, squares, active, order
+        self.held = features, indptr, rows, squares, active, order, visits
         self.sparse_weights = sparse_weights[:, :self.problems]
         self.dense_weights = dense_weights[:self.problems].T
         self.costs, self.duals = lane_costs[:, :self.problems], cells[:, :self.problems]
@@ -283,6 +297,7 @@ cdef class Descent:
         state.rows, state.costs = <int64_t*>address(rows), <float*>address(lane_costs)
         state.cells, state.squares = <float*>address(cells), <float*>address(squares)
         state.active, state.order = <uint16_t*>address(active), <int32_t*>address(order)
+        state.visits = <int32_t*>address(visits)
         with nogil:
             restore_variants[self.variant](state)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from .svm import Solution, Solver, TrainingRows
 
 MOST_FOLDS = 5
+FOLD_TOLERANCE = 0.3  # a fold's scores only feed averages, so they can be rough
 ENOUGH_ROWS = 600  # to fit a few numbers on; more would only make `fit` slower
 
 
@@ -38,13 +40,20 @@ class Folds(NamedTuple):
         """The places, among the labelled rows, of those that are held out."""
         return np.flatnonzero(self.of_row >= 0)
 
-    def scores(self, solver: Solver, examples: TrainingRows, solution: Solution) -> np.ndarray:
-        """A row for each of `held`. The labelled rows come first in `examples`."""
+    def solve(
+        self, solver: Solver, examples: TrainingRows, start: Solution | None = None
+    ) -> tuple[Solution, np.ndarray]:
+        """The solution for all the `examples`, and scores for `held`. Labelled rows come first.
+
+        The first fold's model is a step on the way to the whole one, so it costs next to nothing.
+        """
         of_example = np.full(len(examples.rows), -1)
         of_example[: len(self.of_row)] = self.of_row
-        of_held = self.of_row[self.held]
+        of_held, rough = self.of_row[self.held], replace(solver, tolerance=FOLD_TOLERANCE)
         scores = np.empty((len(of_held), examples.sides.shape[1]), np.float32)
+        solution = None
         for fold in np.unique(of_held):
-            rest = solver.solve(examples.take(of_example != fold), solution)
+            rest = rough.solve(examples.take(of_example != fold), solution or start)
             scores[of_held == fold] = rest.scores(examples.rows[of_example == fold])
-        return scores
+            solution = solution or solver.solve(examples, rest)
+        return solution or solver.solve(examples, start), scores

@@ -52,15 +52,20 @@ def self_train(
     errors = 1 - members[np.arange(len(members)), first.held_out.argmax(axis=1)].mean()
     shares = shares_of(softmax(sharpness * scores), sizes / sizes.sum(), errors)
 
-    [base] = first.model.solutions
-    solution, usual_weight = base, first.examples.weights.mean()
-    for share in ADOPTED_SHARES:
-        guessed = surest(pool, scores, sharpness, shares, share, multilabel)
-        examples = first.examples.joined(guessed._replace(weights=guessed.weights * usual_weight))
-        solution = solver.solve(examples, solution)
-        scores = solution.scores(pool) + additions
+    [solution] = first.model.solutions
 
-    held_out = folds.scores(solver, examples, solution) + first.model.additions(held_rows)
+    def with_guesses(scores: np.ndarray, share: float) -> TrainingRows:
+        guessed = surest(pool, scores, sharpness, shares, share, multilabel)
+        weights = guessed.weights * labelled.weights.mean()
+        return first.examples.joined(guessed._replace(weights=weights))
+
+    for share in ADOPTED_SHARES[:-1]:
+        solution = solver.solve(with_guesses(scores, share), solution)
+        scores = solution.scores(pool) + additions
+    examples = with_guesses(scores, ADOPTED_SHARES[-1])
+    solution, held_out = folds.solve(solver, examples, solution)
+
+    held_out += first.model.additions(held_rows)
     new_sharpness = fit_sharpness(held_out, members, multilabel)
     totals = members.sum(axis=0)
     if multilabel or solver.member_costs.std():  # keep the favour that was shown on purpose

@@ -143,7 +143,7 @@ def first_lesson(
     usual_weight = labelled.weights.mean() if len(labelled.rows) else 1
     weights = prior.examples.weights * trust[prior.examples.sides.argmax(axis=1)] ** 2
     examples = labelled.joined(prior.examples._replace(weights=usual_weight * weights))
-    solution = solver.solve(examples)
+    solution, held_out = folds.solve(solver, examples)
 
     sizes = (labelled.sides > 0).sum(axis=0)
     strength = trust * (PRIOR_ALONE if are_seeds else prior_strength(sizes))
@@ -153,8 +153,7 @@ def first_lesson(
     if len(labelled.rows):  # the SVM has the classes' base rates, so the prior must add none
         offsets -= strength * prior_scores.mean(axis=0)
     model = Mixture({solution: 1.0}, prior.scores, strength, offsets)
-    additions = model.additions(labelled.rows[folds.held])
-    return Lesson(model, examples, folds.scores(solver, examples, solution) + additions)
+    return Lesson(model, examples, held_out + model.additions(labelled.rows[folds.held]))
 
 
 def prior_strength(sizes: np.ndarray) -> np.ndarray:
