@@ -56,7 +56,7 @@ cdef enum:
     REVISIT = 8  # going back to one cell takes as long as scanning this many
 
 
-cdef struct Window:
+cdef struct TermWindow:
     int32_t at, start, stop
     const double* overlaps  # by the distance from `at`, which is negative to its left
 
@@ -83,8 +83,8 @@ cdef class Line:
     cdef inline int32_t position(self, int32_t column) noexcept nogil:
         return self.places[column, 0] if self.ordered else column
 
-    cdef inline Window window(self, int32_t column) noexcept nogil:
-        cdef Window window
+    cdef inline TermWindow window(self, int32_t column) noexcept nogil:
+        cdef TermWindow window
         window.at = self.position(column)
         window.start = max(window.at - self.reach, self.places[column, 1] if self.ordered else 0)
         window.stop = min(
@@ -96,7 +96,7 @@ cdef class Line:
 
 cdef inline void smooth(Line line, Rows X, int64_t i, double* values, bint erase) noexcept nogil:
     cdef int64_t e, k
-    cdef Window window
+    cdef TermWindow window
     cdef double x
     for e in range(X.indptr[i], X.indptr[i + 1]):
         window, x = line.window(X.indices[e]), X.data[e] * X.scale[i]
@@ -152,7 +152,7 @@ cdef class Split:
         cdef int32_t reached = 0, heads = 0, tails = 0
         cdef int32_t least = <int32_t>(share * (X.n // step))
         cdef bint keep_all = for_any_rows or step > 1
-        cdef Window window
+        cdef TermWindow window
         # Until the last loop, `head` counts the rows that reach a position.
         for k in range(0, X.n, step):
             for e in range(X.indptr[k], X.indptr[k + 1]):
@@ -504,7 +504,7 @@ cdef class Tiles:
     cdef void list_queries(self, int64_t first, int64_t last) noexcept nogil:
         """List the entries of these rows of X that reach anything."""
         cdef int64_t i, e, count = 0
-        cdef Window window
+        cdef TermWindow window
         cdef Query query
         cdef const Rank* ranks = self.split.ranks
         for i in range(first, last):

@@ -1,4 +1,4 @@
-"""The k largest cells of each row of a matrix that is seen a stretch at a time, left to right.
+"""The k largest cells of each row of a matrix that is seen a part at a time, left to right.
 
 A row's best so far are a heap with the worst on top. Of two equal cells the later is the worse.
 """
@@ -48,7 +48,7 @@ cdef inline void offer(Heap heap, double value, int64_t column) noexcept nogil:
         replace_worst(heap, value, column)
 
 
-cdef struct Stretch:
+cdef struct RowPart:
     Heap heap
     void* cells
     int64_t first, count
@@ -79,16 +79,16 @@ cdef inline void scan_cells(Heap heap, real* cells, int64_t first, int64_t count
 
 
 cdef inline void scan "semkern_scan"(void* job) noexcept nogil:
-    cdef Stretch stretch = (<Stretch*>job)[0]
-    if stretch.single:
-        scan_cells(stretch.heap, <float*>stretch.cells, stretch.first, stretch.count)
+    cdef RowPart part = (<RowPart*>job)[0]
+    if part.single:
+        scan_cells(part.heap, <float*>part.cells, part.first, part.count)
     else:
-        scan_cells(stretch.heap, <double*>stretch.cells, stretch.first, stretch.count)
+        scan_cells(part.heap, <double*>part.cells, part.first, part.count)
 
 
 cdef void visit_cells(Heap heap, real* cells, int64_t first, int64_t count,
                       const uint16_t* listed, int64_t length) noexcept nogil:
-    """Offer and clear the listed cells, in a stretch where those never listed are 0."""
+    """Offer and clear the listed cells, in a part where those never listed are 0."""
     cdef int64_t e, j = 0
     cdef real value
     # Once the worst is 0 or more, no later 0 can win, so cells already cleared can be passed over.
@@ -114,8 +114,8 @@ cdef class Best:
     cdef void take_all(self, int64_t i, void* cells, bint single, int64_t first,
                        int64_t count) noexcept nogil:
         """Take `count` cells of row i, from column `first` on, and leave 0 in their place."""
-        cdef Stretch stretch = Stretch(heap_of(self, i), cells, first, count, single)
-        scan_variants[self.variant](&stretch)
+        cdef RowPart part = RowPart(heap_of(self, i), cells, first, count, single)
+        scan_variants[self.variant](&part)
 
     cdef void take_some(self, int64_t i, void* cells, bint single, int64_t first, int64_t count,
                         const uint16_t* listed, int64_t length) noexcept nogil:
@@ -126,7 +126,7 @@ cdef class Best:
             visit_cells(heap_of(self, i), <double*>cells, first, count, listed, length)
 
     def take(self, real[:, ::1] block, rows, int64_t first):
-        """Take a stretch of each of these rows, and leave 0 in the block."""
+        """Take a part of each of these rows, and leave 0 in the block."""
         cdef const int64_t[::1] numbers = np.ascontiguousarray(rows, np.int64)
         cdef int64_t i
         with nogil:

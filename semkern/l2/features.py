@@ -12,27 +12,39 @@ from ..core.blocks import run_blocks, slices
 from .band import Layout, band_factor
 from .operands import Operands
 
-# On an even line, the factor's rows settle. Past this one they differ by 1e-12 at the most.
-SETTLED_ROW = 2**20
-PRODUCT_ROWS = 4096  # in one task
+# On an even line the factor's rows settle, mostly by the first of these. Past the last, they
+# differ by 1e-12 at the most.
+SETTLED_ROWS = (2**10, 2**15, 2**20)
+FACTOR_ROWS = 4096  # in one task
 
 
 def times_factor(
     X: scipy.sparse.csr_array, factor: scipy.sparse.csr_array, n_jobs: int | None
 ) -> scipy.sparse.csr_array:
-    blocks = slices(X.shape[0], PRODUCT_ROWS)
+    blocks = slices(X.shape[0], FACTOR_ROWS)
     if len(blocks) < 2:
         return X @ factor
     products = run_blocks(lambda rows: X[rows] @ factor, blocks, n_jobs)
     return scipy.sparse.vstack(list(products), "csr")
 
 
+def settled_factor(width: float, decay: float | None) -> scipy.sparse.csr_array:
+    """The first rows of an even line's factor. All later ones are the last, moved along."""
+    for rows in SETTLED_ROWS:
+        factor = band_factor(None, rows, width, decay)
+        before, last = factor[-2:].toarray()
+        if abs(last - np.roll(before, 1)).max() <= np.finfo(float).eps:
+            break
+    return factor
+
+
 def times_settled_factor(
     X: scipy.sparse.csr_array, width: float, decay: float | None
 ) -> scipy.sparse.csr_array:
     """`times_factor` on an even line, in memory that does not grow with the columns."""
-    settled = np.minimum(X.indices, SETTLED_ROW)
-    spread = band_factor(None, SETTLED_ROW + 1, width, decay)[settled]  # a row for each entry
+    factor = settled_factor(width, decay)
+    settled = np.minimum(X.indices, factor.shape[0] - 1)
+    spread = factor[settled]  # a row for each entry
     sizes = np.diff(spread.indptr)
     features = csr(
         spread.data * np.repeat(X.data, sizes),
@@ -75,6 +87,6 @@ def l2_features(
     """
     rows = as_rows(X, "X")
     rows.scale = Operands(rows, None, order, width, decay, normalize, n_jobs).X.scale
-    if order is None and rows.columns > SETTLED_ROW:
+    if order is None and rows.columns > SETTLED_ROWS[-1]:
         return times_settled_factor(as_csr(rows), width, decay)
     return times_factor(as_csr(rows), band_factor(order, rows.columns, width, decay), n_jobs)

@@ -18,7 +18,7 @@ MAX_HEAD = 4096  # positions: a 1 MB panel
 MIN_HEAD_ROWS = 16  # fewer rows of Y do not repay the filling of a panel
 HEAD_PRODUCTS = 1.5  # with fewer products a cell, turning the panels costs more than they save
 MIRRORED_HEAD_PRODUCTS = 0.55  # the same where they fill two cells at once
-FEW_ROWS = 16  # a panel with fewer costs as much, and so needs more products
+SCANT_PANEL = 16  # rows; a panel with fewer costs as much, and so needs more products
 SHARD_ROWS = 16384  # long lists of postings hide the wait for memory; a row of cells still fits L2
 MAX_SHARDS = 16  # each has an index as long as the vocabulary
 MAX_SHARD_ROWS = 2**16  # postings number their rows in 16 bits
@@ -38,7 +38,7 @@ def split_for(line: Line, X: Rows, Y: Rows, dtype: np.dtype, mirrored: bool = Fa
         share, most = HEAD_SHARE[_rows.INSTRUCTION_SET], MAX_HEAD
         share *= SINGLE_HEAD_SHARE if dtype == np.float32 else 1
     products = MIRRORED_HEAD_PRODUCTS if mirrored else HEAD_PRODUCTS
-    products *= max(FEW_ROWS / max(X.n, 1), 1)
+    products *= max(SCANT_PANEL / max(X.n, 1), 1)
     return Split(line, X, Y, share, most if Y.n > MIN_HEAD_ROWS else 0, products, False)
 
 

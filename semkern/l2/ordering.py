@@ -18,7 +18,7 @@ from ..lexicon.taxonomy import information_content
 from ._order import LabelSearch, RowSearch, Search
 from .distance import Measure, check_measure, covered_senses
 from .stringing import strung_together
-from .term_order import TermOrder, distinct
+from .term_order import TermOrder, checked_distinct
 from .term_vectors import TermVectors, as_similarity, is_keyed, keyed_rows, neighbour_cosines
 
 SPACINGS = ("even", "similarity")
@@ -191,7 +191,7 @@ def order_terms(
     >>> order_terms(["banana", "doctor", "physician"], spacing="similarity").similarities > 0.5
     array([False,  True])
     """
-    columns = distinct(as_strings(terms, "terms"))
+    columns = checked_distinct(as_strings(terms, "terms"))
     check_spacing(spacing)
     check_measure("jcn" if measure is None else measure)
     if distances is not None and vectors is not None:

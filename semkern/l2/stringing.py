@@ -10,7 +10,7 @@ from ._order import Strands
 from .nearest import NearestVectors
 from .term_vectors import LEAST_SIMILARITY, LENGTH
 
-CANDIDATES = 8  # nearest neighbours of each loose end, itself among them
+NEAREST_TRIED = 8  # nearest neighbours of each loose end, itself among them
 TYING_PASSES = 4  # each leaves about a third of the loose ends
 
 
@@ -19,9 +19,9 @@ def strung_together(vectors: np.ndarray) -> np.ndarray:
     strands, ends = Strands(len(vectors)), np.arange(len(vectors))
     for _ in range(TYING_PASSES):
         loose = vectors[ends]
-        products, found = NearestVectors(loose).search(loose, CANDIDATES)
+        products, found = NearestVectors(loose).search(loose, NEAREST_TRIED)
         alike = np.flatnonzero(products >= LEAST_SIMILARITY * LENGTH**2)
         alike = alike[np.argsort(-products.flat[alike], kind="stable")]
-        strands.tie(np.column_stack([ends[alike // CANDIDATES], ends[found.flat[alike]]]))
+        strands.tie(np.column_stack([ends[alike // NEAREST_TRIED], ends[found.flat[alike]]]))
         ends = strands.loose_ends()
     return strands.path()

@@ -12,7 +12,7 @@ from ..core.checks import as_strings, check_amount
 from .band import Layout
 
 
-def distinct(terms: list[str]) -> list[str]:
+def checked_distinct(terms: list[str]) -> list[str]:
     if len(set(terms)) < len(terms):
         term, count = Counter(terms).most_common(1)[0]
         raise ValueError(f"terms must be distinct, but {term!r} is given {count} times")
@@ -79,7 +79,7 @@ class TermOrder(Layout):
         max_gap: float | None = None,
         similarities: Any = None,
     ) -> None:
-        self.terms = distinct(as_strings(terms, "terms"))
+        self.terms = checked_distinct(as_strings(terms, "terms"))
         n = len(self.terms)
         self.gaps = between_neighbours(np.zeros(n)[1:] if gaps is None else gaps, "gaps", n)
         check_max_gap(max_gap)
@@ -88,7 +88,7 @@ class TermOrder(Layout):
         names = self.terms if columns is None else as_strings(columns, "columns")
         at = np.array([position.get(name, -1) for name in names], np.int32)
         if len(at) != n or (np.sort(at) != np.arange(n)).any():
-            odd = sorted(set(distinct(names)) ^ set(self.terms))[0]
+            odd = sorted(set(checked_distinct(names)) ^ set(self.terms))[0]
             raise ValueError(
                 f"columns and terms must hold the same terms, but only one has {odd!r}"
             )

@@ -23,7 +23,7 @@ from semkern import (
 )
 from semkern._l2kernel import Contents
 from semkern.core import _rows, blocks
-from semkern.l2 import features, index, writing
+from semkern.l2 import index, writing
 from semkern.l2.operands import Operands
 
 
@@ -175,9 +175,8 @@ def test_a_normalised_kernel_never_exceeds_one(seed, monkeypatch):
     assert paired_l2_kernel(X, 3 * X, normalize=True).max() == 1
 
 
-def test_memory_follows_the_entries_of_hashed_rows(X, monkeypatch):
+def test_memory_follows_the_entries_of_hashed_rows(X):
     """Half of the columns lie at each end of 2**30."""
-    monkeypatch.setattr(features, "SETTLED_ROW", 150)
     apart = np.where(X.indices < 100, 0, 1)
     near = sp.csr_array((X.data, X.indices + 10 * apart, X.indptr), (70, 210))
     far = sp.csr_array((X.data, X.indices + (2**30 - 200) * apart, X.indptr), (70, 2**30))
@@ -189,7 +188,7 @@ def test_memory_follows_the_entries_of_hashed_rows(X, monkeypatch):
     close(l2_neighbors(far, k=3, **options)[0], -np.sort(-expected)[:, :3])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 2e7
+    assert peak < 5e6
     close(K, expected)
     F = sp.csr_array((F.data, np.unique(F.indices, return_inverse=True)[1], F.indptr))
     close((F @ F.T).toarray(), expected)
