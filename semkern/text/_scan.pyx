@@ -1,7 +1,7 @@
 """Words to terms: lemmas, multiword terms, words that the lexicon lacks, and pairs of those.
 
 One hash table holds every word and phrase of the lexicon, a phrase under its words' keys chained
-together. A record's bits hint at which words can follow it, so that most words cost one look-up.
+together. A record's bits hint at the words that go with it in phrases, so that most words cost one look-up.
 The table is larger than the caches, so records are fetched some words ahead.
 """
 
@@ -21,10 +21,16 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     AHEAD = 32  # words
-    FLAG_BITS = 2  # of a record's bits. The others stand for the words that can follow
+    FLAG_BITS = 2  # of a record's bits
+    HINT_BITS = 15  # for the words that can follow it, and as many for those that can lead
     PLACES_A_TERM = 16  # in a bag's hash table: a collision costs a mispredicted branch
     FIRST_ROOM = 1024  # the most terms that a bag makes room for before it has them
     START = 1  # the key of the start of a text, as the first of a pair
+
+
+cdef struct PhraseKeys:
+    uint64_t whole, head, last  # the head is all but the last word
+    int64_t words
 
 
 cdef struct Pile:  # a bag's terms while they are counted: a copy that can stay in registers
@@ -52,7 +58,13 @@ cdef inline uint64_t term_key(int32_t entry, uint64_t word_key) noexcept nogil:
 
 
 cdef inline uint32_t follower_bit(uint64_t key) noexcept nogil:
-    return 1U << (FLAG_BITS + place_of(key, 32 - FLAG_BITS))
+    """In the record of what this word can follow."""
+    return 1U << (FLAG_BITS + place_of(key, HINT_BITS))
+
+
+cdef inline uint32_t leader_bit(uint64_t key) noexcept nogil:
+    """In the record of a word that can be the second of a phrase which this word starts."""
+    return follower_bit(key) << HINT_BITS
 
 
 @cython.final
@@ -67,19 +79,23 @@ cdef class Scanner:
         if not 0 <= np.max(lemma, initial=-1) < entries.size == len(lemma) == len(flags):
             raise ValueError("the scanner's tables do not fit each other")
         self.entries, self.fold, self.table = entries, fold, KeyTable(entries.size)
-        cdef uint64_t[:, ::1] keys = np.zeros((entries.size + AHEAD, 3), np.uint64)
-        cdef Record* record
-        cdef int64_t i
-        for i in range(entries.size):
-            phrase_keys(string_at(entries, i), length_at(entries, i), &keys[i, 0])
-        for i in range(entries.size):
-            prefetch(home_of(self.table, keys[i + AHEAD, 0]))
-            prefetch(home_of(self.table, keys[i + AHEAD, 1]))
-            record = self.table.put(keys[i, 0])
-            record.number = max(lemma[i], -1)
-            record.bits |= flags[i] & CONTINUES | (flags[lemma[i]] & STOP if lemma[i] >= 0 else 0)
-            if keys[i, 1]:
-                self.table.put(keys[i, 1]).bits |= follower_bit(keys[i, 2])
+        cdef PhraseKeys[AHEAD] keys
+        cdef int64_t i, size, start = 0
+        cdef int32_t term
+        cdef uint32_t bits
+        while start < entries.size:
+            size = min(entries.size - start, AHEAD)
+            for i in range(size):
+                keys[i] = phrase_keys(string_at(entries, start + i), length_at(entries, start + i))
+                prefetch(home_of(self.table, keys[i].whole))
+                prefetch(home_of(self.table, keys[i].head))
+                prefetch(home_of(self.table, keys[i].last))
+            for i in range(size):
+                term = max(lemma[start + i], -1)
+                bits = flags[start + i] & CONTINUES | (flags[term] & STOP if term >= 0 else 0)
+                if term >= 0 or bits:
+                    enter(self.table, keys[i], term, bits)
+            start += size
 
     def count(self, texts, bint stop_words, bint parts, int64_t pairs, Strings dropped=None):
         """Count terms: (indptr, columns, counts, each column's name, each column's entry or -1).
@@ -134,49 +150,64 @@ cdef class Scanner:
         return spans
 
 
-cdef void phrase_keys(const uint8_t* phrase, int64_t length, uint64_t* keys) noexcept nogil:
-    """Three keys: of the phrase, of all but its last word (0 if it has one word), and of that."""
+cdef PhraseKeys phrase_keys(const uint8_t* phrase, int64_t length) noexcept nogil:
     cdef const uint8_t* end = phrase + length
     cdef const uint8_t* space
-    keys[0] = 0
+    cdef PhraseKeys keys = PhraseKeys(0, 0, 0, 0)
     while phrase <= end:
         space = <const uint8_t*>memchr(phrase, b" ", end - phrase)
         space = space if space else end
-        keys[1], keys[2] = keys[0], key_of(phrase, space - phrase)
-        keys[0] = chained(keys[1], keys[2]) if keys[1] else keys[2]
-        phrase = space + 1
+        keys.head, keys.last = keys.whole, key_of(phrase, space - phrase)
+        keys.whole = chained(keys.head, keys.last) if keys.words else keys.last
+        phrase, keys.words = space + 1, keys.words + 1
+    return keys
+
+
+cdef int enter(KeyTable table, PhraseKeys keys, int32_t term, uint32_t flags) except -1 nogil:
+    """Put an entry in the table, and hints of it in the records of its parts."""
+    cdef Record* record = table.put(keys.whole)
+    record.number, record.bits = term, record.bits | flags
+    if keys.words > 1:
+        record = table.put(keys.head)
+        record.bits |= follower_bit(keys.last)
+    if keys.words == 2:
+        record = table.put(keys.last)
+        record.bits |= leader_bit(keys.head)
+    return 0
 
 
 cdef void look_up_words(KeyTable table, Word* words, int64_t n) noexcept nogil:
-    """Give each word its record, and fetch that of the phrase which it may start."""
+    """Copy each word's record, with CONTINUES only if the hints allow it. Fetch such phrases."""
     cdef const Record* record
-    cdef const Record* phrase
+    cdef uint32_t before = 0
+    cdef uint64_t previous_key = 0
     cdef int64_t i
     for i in range(n):
         prefetch(home_of(table, words[min(i + AHEAD, n)].key))
-        record = words[i].record = record_of(table, words[i].key)
-        phrase = home_of(table, chained(record.key, words[i + 1].key))
-        prefetch(record + (phrase - record) * may_go_on(record, words + i + 1))
+        record = record_of(table, words[i].key)
+        words[i].entry, words[i].bits = record.number, record.bits & STOP
+        # One branch for both hints: either alone passes too often to be predicted.
+        if min(before & follower_bit(words[i].key), record.bits & leader_bit(previous_key)):
+            words[i - 1].bits = before
+            prefetch(home_of(table, chained(previous_key, words[i].key)))
+        before, previous_key = record.bits, words[i].key
 
 
-cdef inline bint may_go_on(const Record* record, const Word* word) noexcept nogil:
-    """Whether a longer entry may be made of this one and the word."""
-    return record.bits & follower_bit(word.key) & -word.is_joined != 0
-
-
-cdef inline const Record* longest_match(Scanner scanner, const Word* words,
-                                        int64_t* size) noexcept nogil:
+cdef inline Record longest_match(Scanner scanner, const Word* words, int64_t* size) noexcept nogil:
     """The record of the longest term that starts at words[0]. Sets how many words it has."""
-    cdef const Record* record = words[0].record
-    cdef const Record* longest = record
+    cdef Record record = record_in(words[0]), longest = record
     cdef int64_t n = 1
     size[0] = 1
-    while may_go_on(record, words + n) and record.bits & CONTINUES:
-        record = record_of(scanner.table, chained(record.key, words[n].key))
+    while record.bits & CONTINUES and record.bits & follower_bit(words[n].key) & -words[n].is_joined:
+        record = record_of(scanner.table, chained(record.key, words[n].key))[0]
         n += 1
         if record.number >= 0:
             longest, size[0] = record, n
     return longest
+
+
+cdef inline Record record_in(Word word) noexcept nogil:
+    return Record(word.key, word.entry, word.bits)
 
 
 cdef uint64_t name_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil:
@@ -245,8 +276,9 @@ cdef class Bag:
     cdef int count(self) except -1 nogil:
         if self.dropped is not None:
             cut_dropped(self)
+            self.look_up()  # words have new neighbours
         cdef const Word* words = self.splitter.words
-        cdef const Record* record
+        cdef Record record
         cdef uint32_t skipped = 0 if self.stop_words else STOP
         cdef int64_t i, size, at = 0, n = self.splitter.size, paired = 0, pairs = min(n, self.pairs)
         reserve(&self.sequence, &self.sequence_capacity, pairs + 1, sizeof(int32_t))
@@ -257,12 +289,12 @@ cdef class Bag:
         while at < n:
             record = longest_match(self.scanner, words + at, &size)
             if not record.bits & skipped:
-                sequence[paired] = add(self, &pile, term_of(record, words, at))
+                sequence[paired] = add(self, &pile, term_of(record, at))
                 paired += paired < pairs
             if size > 1 and self.parts:
                 for i in range(at, at + size):
-                    if not words[i].record.bits & skipped:
-                        add(self, &pile, term_of(words[i].record, words, i))
+                    if not words[i].bits & skipped:
+                        add(self, &pile, term_of(record_in(words[i]), i))
             at += size
         self.first_pair = pile.size
         cdef int32_t term, previous = -1
@@ -303,7 +335,7 @@ cdef void cut_dropped(Bag bag) noexcept nogil:
     while at < bag.splitter.size:
         entry = longest_match(bag.scanner, words + at, &size).number
         if not record_of(bag.dropped, term_key(entry, words[at].key)).key:
-            entry, size = words[at].record.number, 1
+            entry, size = words[at].entry, 1
         if record_of(bag.dropped, term_key(entry, words[at].key)).key:
             words[at + size].is_joined &= words[at].is_joined
         else:
@@ -313,8 +345,8 @@ cdef void cut_dropped(Bag bag) noexcept nogil:
     words[kept], bag.splitter.size = words[at], kept
 
 
-cdef inline Term term_of(const Record* record, const Word* words, int64_t at) noexcept nogil:
-    return Term(term_key(record.number, words[at].key), record.number, 0, record.bits & STOP, at, 0)
+cdef inline Term term_of(Record record, int64_t word) noexcept nogil:
+    return Term(term_key(record.number, record.key), record.number, 0, record.bits & STOP, word, 0)
 
 
 cdef int make_room(Bag bag, int64_t size, int64_t room) except -1 nogil:

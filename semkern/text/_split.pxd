@@ -1,8 +1,6 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
-from ..core._keys cimport Record
-
 cpdef enum:
     # Codes in the fold table. A value from 32 up is the replacement, as up to four bytes of UTF-8.
     KEEP = 0
@@ -31,7 +29,8 @@ cdef struct Text:  # a str, as Python stores it
 
 cdef struct Word:
     uint64_t key
-    const Record* record  # for the scanner to fill in
+    int32_t entry  # these two are for the scanner to fill in
+    uint32_t bits
     const uint8_t* spelling
     int32_t length
     int32_t start, stop  # in the text's UTF-8. The same, if it is no word of the running text

@@ -108,7 +108,7 @@ cdef class Splitter:
         reserve(&self.words, &self.words_capacity, 1, sizeof(Word))
         self.size, self.out = 0, self.spellings
         split(self, start, end)
-        self.words[self.size] = Word(0, NULL, NULL, 0, 0, 0, False)
+        self.words[self.size] = Word(0, -1, 0, NULL, 0, 0, 0, False)
         return 0
 
 
@@ -148,7 +148,7 @@ cdef inline int add(Splitter self, uint8_t* out, Place start, Place stop,
     if self.size + 1 == self.words_capacity:
         reserve(&self.words, &self.words_capacity, self.size + 256, sizeof(Word))
     self.words[self.size] = Word(
-        key_of(self.out, out - self.out), NULL, self.out, out - self.out,
+        key_of(self.out, out - self.out), -1, 0, self.out, out - self.out,
         start - self.utf8 - 1, stop - self.utf8 - 1, is_joined,
     )
     self.size += 1
@@ -223,7 +223,7 @@ cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil
         if stop[0] != b" " and (gaps[stop[0]] == NO_GAP or may_continue(stop)):
             break
         word[0] = Word(
-            key_of(out, length), NULL, out, length, at - text, stop - text,
+            key_of(out, length), -1, 0, out, length, at - text, stop - text,
             is_joined_at(self, cursor),
         )
         word, out, at = word + 1, out + length, stop + 1
