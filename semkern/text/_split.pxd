@@ -42,6 +42,7 @@ cdef class Splitter:
     cdef const uint32_t[::1] fold
     cdef bint reads_signs
     cdef uint8_t gaps[256]  # `gap_of` each ASCII character
+    cdef uint8_t joins[256]  # whether it is a JOINER
     cdef uint8_t* utf8
     cdef uint8_t* spellings
     cdef uint8_t* out  # where the next spelling goes

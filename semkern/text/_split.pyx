@@ -26,6 +26,8 @@ from ._utf8 cimport (
     width_at,
 )
 
+from string import ascii_letters, digits
+
 import numpy as np
 
 cdef extern from "Python.h" nogil:
@@ -47,8 +49,32 @@ cdef enum:
     FEMALE = 0x2640
     MALE = 0x2642
 
+
+def byte_table(characters_of_bit):
+    table = [0] * 256
+    for bit, characters in characters_of_bit.items():
+        for character in characters:
+            table[ord(character)] |= bit
+    return table
+
+
 cdef Strings host_endings = Strings()
 host_endings.add(".be .co .com .de .edu .gl .gov .io .ly .me .org .tv .uk".split())
+
+# Where plain reading must stop for a rule: at a byte in `rules` that is followed by one in `cues`.
+cdef enum:
+    FACE = 1  # or the "://" of a link
+    DOTTED = 2  # t.co
+    SUFFIX = 4  # don't, C++
+    BEFORE_WORD = 8  # .NET, #WorldCup, a dash beyond ASCII. It needs no cue
+
+EVERY_BYTE = "".join(map(chr, range(256)))
+cdef uint8_t[256] rules = byte_table(
+    {FACE: ":;=<>^", DOTTED: ".", SUFFIX: "'+#", BEFORE_WORD: "#@." + EVERY_BYTE[128:]}
+)
+cdef uint8_t[256] cues = byte_table(
+    {FACE: "_/3'-()DPpOo|*" + chr(ENTITY_FILLER), DOTTED: ascii_letters + digits, SUFFIX: EVERY_BYTE}
+)
 
 ctypedef const uint8_t* Place  # in the text's UTF-8
 
@@ -79,7 +105,9 @@ cdef class Splitter:
             raise ValueError("the fold table does not cover ASCII")
         self.reads_signs = self.fold[ord("<")] == SIGN
         for byte in range(256):
-            self.gaps[byte] = gap_of(self.fold[byte]) if 0 < byte < 128 else NO_GAP
+            code = self.fold[byte] if 0 < byte < 128 else KEEP
+            self.gaps[byte] = APART if code == SIGN else gap_of(code)
+            self.joins[byte] = code == JOINER
 
     def __dealloc__(self):
         free(self.utf8)
@@ -204,6 +232,7 @@ cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil
     That is most of any English text. It takes no branch on each letter, and no call.
     """
     cdef const uint8_t* gaps = self.gaps
+    cdef const uint8_t* joins = self.joins
     cdef Place text = self.utf8 + 1
     cdef Place at = cursor.at
     cdef Place stop
@@ -211,30 +240,29 @@ cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil
     cdef Word* word = self.words + self.size
     cdef Word* last_word = self.words + self.words_capacity - 1
     cdef int64_t length
+    cdef bint is_joined
     while word < last_word:
-        while gaps[at[0]] != NO_GAP:
+        while not is_no_gap(gaps, at):
             cursor.gap += gaps[at[0]]
             at += 1
-        cursor.at = at
         length = copy_alphanumeric(at, out)
         stop = at + length
-        if not length or (at - 1)[0] != b" " and (at - 1)[0] in b"#@.":
+        if (length == 0) | is_no_gap(gaps, stop) | rules[(at - 1)[0]] & BEFORE_WORD | (
+            rules[stop[0]] & cues[stop[1]]
+        ):
             break
-        if stop[0] != b" " and (gaps[stop[0]] == NO_GAP or may_continue(stop)):
-            break
-        word[0] = Word(
-            key_of(out, length), -1, 0, out, length, at - text, stop - text,
-            is_joined_at(self, cursor),
-        )
+        is_joined = (cursor.gap < APART) | (at == cursor.last_stop + 1) & joins[(at - 1)[0]]
+        word[0] = Word(key_of(out, length), -1, 0, out, length, at - text, stop - text, is_joined)
         word, out, at = word + 1, out + length, stop + 1
         cursor = Cursor(at, stop, gaps[stop[0]])
+        at += at[0] == b" "
+    cursor.at = at
     self.size, self.out = word - self.words, out
     return cursor
 
 
-cdef inline bint may_continue(Place stop) noexcept nogil:
-    """Whether the punctuation after a word may be part of it: "don't", "C++", "t.co/x"."""
-    return stop[0] in b"'+#" or (stop[0] == b"." and is_alphanumeric(stop[1]))
+cdef inline bint is_no_gap(const uint8_t* gaps, Place at) noexcept nogil:
+    return (gaps[at[0]] == NO_GAP) | rules[at[0]] & cues[at[1]] & FACE
 
 
 cdef inline int copy_alphanumeric(Place at, uint8_t* out) noexcept nogil:
@@ -250,8 +278,8 @@ cdef inline int copy_eight(Place at, uint8_t* out) noexcept nogil:
     memcpy(out, &lower, 8)
     # Adding 128 - c to a byte sets its top bit if the byte is at least c.
     cdef uint64_t letters = (lower + (128 - ord("a")) * ones) & ~(lower + (127 - ord("z")) * ones)
-    cdef uint64_t digits = (ascii + (128 - ord("0")) * ones) & ~(ascii + (127 - ord("9")) * ones)
-    return first_marked_byte((~(letters | digits) | eight) & 0x80 * ones)
+    cdef uint64_t figures = (ascii + (128 - ord("0")) * ones) & ~(ascii + (127 - ord("9")) * ones)
+    return first_marked_byte((~(letters | figures) | eight) & 0x80 * ones)
 
 
 cdef inline uint8_t* put_folded(uint8_t* out, Place at, uint32_t code) noexcept nogil:

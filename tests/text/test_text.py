@@ -31,7 +31,7 @@ def tallies(texts, counter=None, n_jobs=None):
         ("She was, he has, it does", []),
         ("a brand name", ["brand name"]),
         ("Trade\n   Names", ["trade name"]),
-        ("trade_name trade-name", ["trade name"]),
+        ("trade_name trade-name trade–name", ["trade name"]),
         ("trade, name", ["trade", "name"]),
         ("trade\n\nname", ["trade", "name"]),
         ("trade\r\nname", ["trade name"]),
