@@ -20,9 +20,7 @@ cdef struct Term:
     int32_t entry  # in the lexicon, or -1, or PAIR
     int32_t count
     bint is_stop
-    # Outside the lexicon, `first` is the word in `bag.splitter.words` that spells it. For a pair,
-    # these are its terms in the bag, with -1 for the start of the text.
-    int32_t first, second
+    int32_t origin  # its first word in the splitter. For a pair, its second term in the opening
 
 
 @cython.final
@@ -41,10 +39,10 @@ cdef class Bag:
     cdef int64_t pairs
     cdef Term* terms  # in order of first appearance, but pairs last
     cdef int64_t size, first_pair
-    cdef int32_t* sequence  # the terms that the text starts with, for its pairs
+    cdef Term* opening  # the terms that the text starts with, for its pairs
     cdef int32_t* places  # a hash table of the terms: each one's index plus one
     cdef uint8_t* pair_name
-    cdef int64_t terms_capacity, places_capacity, sequence_capacity, pair_name_capacity
+    cdef int64_t terms_capacity, places_capacity, opening_capacity, pair_name_capacity
 
     cdef int fill(self, Text text) except -1 nogil
     # The three steps of `fill`. Each fetches for the next, so it pays to take turns among bags.

@@ -23,20 +23,14 @@ cdef enum:
     AHEAD = 32  # words
     FLAG_BITS = 2  # of a record's bits
     HINT_BITS = 15  # for the words that can follow it, and as many for those that can lead
-    PLACES_A_TERM = 16  # in a bag's hash table: a collision costs a mispredicted branch
-    FIRST_ROOM = 1024  # the most terms that a bag makes room for before it has them
+    PLACES_A_MENTION = 8  # in a bag's hash table: a collision costs a mispredicted branch
+    CACHED_PLACES = 16384  # beyond these, a missed cache costs more
     START = 1  # the key of the start of a text, as the first of a pair
 
 
 cdef struct PhraseKeys:
     uint64_t whole, head, last  # the head is all but the last word
     int64_t words
-
-
-cdef struct Pile:  # a bag's terms while they are counted: a copy that can stay in registers
-    Term* terms
-    int32_t* places
-    int64_t size, room
 
 
 def fold_words(texts, fold):
@@ -255,7 +249,7 @@ cdef class Bag:
     def __dealloc__(self):
         free(self.terms)
         free(self.places)
-        free(self.sequence)
+        free(self.opening)
         free(self.pair_name)
 
     cdef int fill(self, Text text) except -1 nogil:
@@ -277,33 +271,20 @@ cdef class Bag:
         if self.dropped is not None:
             cut_dropped(self)
             self.look_up()  # words have new neighbours
-        cdef const Word* words = self.splitter.words
-        cdef Record record
-        cdef uint32_t skipped = 0 if self.stop_words else STOP
-        cdef int64_t i, size, at = 0, n = self.splitter.size, paired = 0, pairs = min(n, self.pairs)
-        reserve(&self.sequence, &self.sequence_capacity, pairs + 1, sizeof(int32_t))
-        cdef int32_t* sequence = self.sequence
-        cdef int64_t room = min(n + pairs + 4, FIRST_ROOM)
-        make_room(self, 0, room)
-        cdef Pile pile = Pile(self.terms, self.places, 0, room)
-        while at < n:
-            record = longest_match(self.scanner, words + at, &size)
-            if not record.bits & skipped:
-                sequence[paired] = add(self, &pile, term_of(record, at))
-                paired += paired < pairs
-            if size > 1 and self.parts:
-                for i in range(at, at + size):
-                    if not words[i].bits & skipped:
-                        add(self, &pile, term_of(record_in(words[i]), i))
-            at += size
-        self.first_pair = pile.size
-        cdef int32_t term, previous = -1
-        cdef uint64_t key, previous_key = START
-        for i in range(paired):
-            term, key = sequence[i], pile.terms[sequence[i]].key
-            add(self, &pile, Term(chained(previous_key, key), PAIR, 0, False, previous, term))
-            previous, previous_key = term, key
-        self.size = pile.size
+        cdef int64_t words = self.splitter.size, pairs = min(words, self.pairs)
+        reserve(&self.terms, &self.terms_capacity, 2 * words + pairs, sizeof(Term))
+        reserve(&self.opening, &self.opening_capacity, pairs + 1, sizeof(Term))
+        cdef int64_t i, mentions = list_mentions(self, &pairs)
+        cdef uint64_t previous = START
+        for i in range(pairs):
+            self.terms[mentions + i] = Term(chained(previous, self.opening[i].key), PAIR, 0, False, i)
+            previous = self.opening[i].key
+        cdef int64_t total = mentions + pairs
+        cdef int64_t places = max(min(PLACES_A_MENTION * total, CACHED_PLACES), 2 * total) + 1
+        reserve(&self.places, &self.places_capacity, places, sizeof(int32_t))
+        memset(self.places, 0, places * sizeof(int32_t))
+        self.first_pair = merge(self.terms, 0, 0, mentions, self.places, places)
+        self.size = merge(self.terms, self.first_pair, mentions, total, self.places, places)
         return 0
 
     cdef const uint8_t* name(self, const Term* term, int64_t* length) except NULL nogil:
@@ -312,13 +293,13 @@ cdef class Bag:
             length[0] = length_at(self.scanner.entries, term.entry)
             return string_at(self.scanner.entries, term.entry)
         if term.entry != PAIR:
-            length[0] = self.splitter.words[term.first].length
-            return self.splitter.words[term.first].spelling
+            length[0] = self.splitter.words[term.origin].length
+            return self.splitter.words[term.origin].spelling
         cdef int64_t left = 1, right
         cdef const uint8_t* first = b"^"
-        if term.first >= 0:
-            first = self.name(self.terms + term.first, &left)
-        cdef const uint8_t* second = self.name(self.terms + term.second, &right)
+        if term.origin > 0:
+            first = self.name(self.opening + term.origin - 1, &left)
+        cdef const uint8_t* second = self.name(self.opening + term.origin, &right)
         length[0] = left + 3 + right
         reserve(&self.pair_name, &self.pair_name_capacity, length[0] + 16, 1)
         memcpy(self.pair_name, first, left)
@@ -346,46 +327,58 @@ cdef void cut_dropped(Bag bag) noexcept nogil:
 
 
 cdef inline Term term_of(Record record, int64_t word) noexcept nogil:
-    return Term(term_key(record.number, record.key), record.number, 0, record.bits & STOP, word, 0)
+    return Term(term_key(record.number, record.key), record.number, 0, record.bits & STOP, word)
 
 
-cdef int make_room(Bag bag, int64_t size, int64_t room) except -1 nogil:
-    """Make room for so many terms, and keep the first `size`."""
-    cdef int32_t i
-    reserve(&bag.terms, &bag.terms_capacity, room, sizeof(Term))
-    reserve(&bag.places, &bag.places_capacity, PLACES_A_TERM * room, sizeof(int32_t))
-    memset(bag.places, 0, PLACES_A_TERM * room * sizeof(int32_t))
-    cdef Pile pile = Pile(bag.terms, bag.places, size, room)
-    for i in range(size):
-        first_with_key(&pile, pile.terms[i].key, i)
-    return 0
+cdef inline int64_t list_mentions(Bag bag, int64_t* pairs) noexcept nogil:
+    """Write a term for each mention, and return how many. The first `pairs` are the opening too.
 
-
-cdef inline int32_t first_with_key(Pile* pile, uint64_t key, uint32_t last) noexcept nogil:
-    """The first term with the key of term `last`, which gets a place if it is the first itself.
-
-    Whether it is cannot be predicted, so there is no branch on it: a free place counts as its own.
+    `pairs` is lowered if the text has fewer.
     """
-    cdef int64_t places = PLACES_A_TERM * pile.room, at = place_of(key, places)
+    cdef const Word* words = bag.splitter.words
+    cdef Term* out = bag.terms
+    cdef uint32_t skipped = 0 if bag.stop_words else STOP
+    cdef int64_t i, size, at = 0, opened = 0, n = bag.splitter.size, wanted = pairs[0]
+    cdef Record record
+    while at < n:
+        record = longest_match(bag.scanner, words + at, &size)
+        out[0] = term_of(record, at)
+        if opened < wanted and not record.bits & skipped:
+            bag.opening[opened] = term_of(record, at)
+            opened += 1
+        out += not record.bits & skipped
+        if size > 1 and bag.parts:
+            for i in range(at, at + size):
+                out[0] = term_of(record_in(words[i]), i)
+                out += not words[i].bits & skipped
+        at += size
+    pairs[0] = opened
+    return out - bag.terms
+
+
+cdef inline int64_t merge(Term* terms, uint32_t size, int64_t start, int64_t stop, int32_t* places,
+                          int64_t n_places) noexcept nogil:
+    """Count the mentions from `start` to `stop` into the first `size` terms. Returns their new size.
+
+    Whether a term is new cannot be predicted, so there is no branch on it: each mention is moved
+    behind the terms, and a free place is taken to point there.
+    """
+    cdef Term mention
+    cdef int64_t i, at
     cdef uint32_t index
-    while True:
-        index = min(<uint32_t>(pile.places[at] - 1), last)
-        if pile.terms[index].key == key:
-            pile.places[at] = index + 1
-            return index
-        at = at + 1 if at + 1 < places else 0
-
-
-cdef inline int32_t add(Bag bag, Pile* pile, Term term) except -1 nogil:
-    """Count a term, and return its index."""
-    if pile.size == pile.room:
-        make_room(bag, pile.size, 2 * pile.room)
-        pile[0] = Pile(bag.terms, bag.places, pile.size, 2 * pile.room)
-    pile.terms[pile.size] = term
-    cdef int32_t index = first_with_key(pile, term.key, pile.size)
-    pile.terms[index].count += 1
-    pile.size += index == pile.size
-    return index
+    for i in range(start, stop):
+        mention = terms[i]
+        terms[size] = mention
+        at = place_of(mention.key, n_places)
+        while True:
+            index = min(<uint32_t>(places[at] - 1), size)
+            if terms[index].key == mention.key:
+                break
+            at = at + 1 if at + 1 < n_places else 0
+        places[at] = index + 1
+        terms[index].count += 1
+        size += index == size
+    return size
 
 
 @cython.final
