@@ -63,7 +63,7 @@ def categorize(
 
     shown = categorizer.with_settings(top_k=categorizer.settings.top_k or TOP_K, n_jobs=1)
     names = ["labels", "weights", *(["because"] if explain else [])]
-    names += ["text"]
+    names += ["text", "confidence", "runner_up"]
     answer_all(partial(rankings, shown, explain), names, chain(first, documents), inputs, options)
     if save:
         write_model(save, categorizer.with_settings(n_jobs=None))
@@ -76,12 +76,15 @@ def categorize(
 
 def rankings(categorizer: Categorizer, explain: bool, documents: list[Document]) -> Fields:
     """A label whose weight would be shown as 0 is left out."""
-    weights = categorizer.transform([d.text for d in documents], [d.title for d in documents])
-    ranked = categorizer.rank(weights, DIGITS)
+    answers = categorizer.answers([d.text for d in documents], [d.title for d in documents])
+    ranked = categorizer.rank(answers.weights, DIGITS)
     kept = [{label: weight for label, weight in ranking if weight} for ranking in ranked]
+    classes = [*categorizer.classes_, None]  # so that -1 is None
     fields: Fields = {
         "labels": [list(ranking) for ranking in kept],
         "weights": [list(ranking.values()) for ranking in kept],
+        "confidence": answers.confidence.astype(float).round(DIGITS).tolist(),
+        "runner_up": [classes[column] for column in answers.runner_up.tolist()],
     }
     if explain:
         fields["because"] = list(map(partial(reasons, categorizer), documents, fields["labels"]))

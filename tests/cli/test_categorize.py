@@ -83,3 +83,25 @@ def test_collect_reads_dumps_beside_tables_and_says_which_columns(folder):
     done = semkern("collect pages.xml new.csv --text-column text -o out.jsonl", folder)
     assert "Read 4 rows from new.csv: text from 'text'" in done.stderr
     assert sum(row["texts"] for row in done.rows) > 4
+
+
+def test_confidence_and_the_runner_up(folder):
+    command = "categorize --class food --class medicine --class transport -k 1"
+    texts = ["soup, bread and cheese", "soup for a fever", "", "asdf qwer"]
+    plain, mixed, *blank = semkern(command, folder, "\n".join(texts)).rows
+    assert 1 >= plain["confidence"] > mixed["confidence"] > 0
+    assert {*mixed["labels"], mixed["runner_up"]} == {"food", "medicine"}
+    for row in blank:
+        assert (row["labels"], row["confidence"], row["runner_up"]) == ([], 0, None)
+
+
+@pytest.mark.parametrize(
+    ("classes", "label"),
+    [
+        ("--class 'card payment problems' --class loans", "card payment problems"),
+        ("--class cards=card,paypal --class loans=loan", "cards"),
+    ],
+)
+def test_classes_in_plain_words(classes, label, folder):
+    (row,) = semkern(f"categorize {classes}", folder, "my credit card was stolen").rows
+    assert row["labels"][0] == label
