@@ -15,6 +15,7 @@ from .operands import Operands
 # On an even line the factor's rows settle, mostly by the first of these. Past the last, they
 # differ by 1e-12 at the most.
 SETTLED_ROWS = (2**10, 2**15, 2**20)
+SETTLED_WITHIN = 1e-13  # rounding keeps settled rows a little apart
 FACTOR_ROWS = 4096  # in one task
 
 
@@ -33,7 +34,7 @@ def settled_factor(width: float, decay: float | None) -> scipy.sparse.csr_array:
     for rows in SETTLED_ROWS:
         factor = band_factor(None, rows, width, decay)
         before, last = factor[-2:].toarray()
-        if abs(last - np.roll(before, 1)).max() <= np.finfo(float).eps:
+        if abs(last - np.roll(before, 1)).max() <= SETTLED_WITHIN:
             break
     return factor
 
