@@ -11,6 +11,7 @@ import numpy as np
 
 from ..classifier.training import features_of
 from ..core.state import State, fields_of
+from ..kernels import ADAPTING_BLEND
 from ..kernels.linear_model import LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
@@ -30,7 +31,7 @@ IDLE_DESCRIPTION = 0.001
 # With no labels, what is learnt counts from not at all to fully as the effective number of classes
 # among the texts, as a share of all, goes from NARROW to BROAD. A class that the texts lack is
 # taught by other classes' texts, or is outscored by the classes that were taught.
-NARROW, BROAD = 0.55, 0.78
+NARROW, BROAD = 0.62, 0.8
 
 LEAST_BELONGING = 0.01  # of a text whose only evidence is a word that was learnt
 FAINT_BELONGING = 0.1  # below this, a text's shares grow more even, as little speaks for any class
@@ -70,7 +71,8 @@ class Adaptation:
         if classes < 2 or trust == 0:
             return None
         described = ["\n\n".join(chain(*own)) for own in descriptions]
-        space, batch = FeatureSpace.fit(lexicon, KernelSettings(), texts + described, n_jobs=n_jobs)
+        settings = KernelSettings(weights=ADAPTING_BLEND)
+        space, batch = FeatureSpace.fit(lexicon, settings, texts + described, n_jobs=n_jobs)
 
         scores = PRIOR_SCALE * np.vstack([np.sqrt(weights), np.eye(classes)])
         each = np.arange(classes)

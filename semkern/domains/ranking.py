@@ -13,9 +13,9 @@ Ranking = list[tuple[Any, float]]
 FEW = 8  # for up to this many columns, finding the largest again and again beats sorting
 
 # The log-odds that the best label is right: a constant, and the factors of its lead over the
-# runner-up in the roots of their shares, and of the root of the text's total weight. They were
-# fitted by logistic regression on training rows of seven corpora.
-BASE_LOG_ODDS, BY_LEAD, BY_TOTAL = -2.0, 3.0, 1.0
+# runner-up in the roots of their shares, and of the root of the text's total weight. They are from
+# a logistic regression on training rows of five corpora, before and after `fit`.
+BASE_LOG_ODDS, BY_LEAD, BY_TOTAL = -2.5, 3.3, 1.9
 
 
 class Verdicts(NamedTuple):

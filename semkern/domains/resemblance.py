@@ -15,6 +15,7 @@ import numpy as np
 
 from ..classifier.explanation import Descriptions
 from ..core.state import State, fields_of
+from ..kernels import RESEMBLANCE_KERNEL
 from ..kernels.linear_model import LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
@@ -52,7 +53,7 @@ class Weighed(NamedTuple):
 @derived
 def distilled_space(lexicon: Lexicon) -> FeatureSpace:
     """The distilled kernel learns nothing from its training texts, so any will do."""
-    space, _ = FeatureSpace.fit(lexicon, KernelSettings("distilled"), ["text"])
+    space, _ = FeatureSpace.fit(lexicon, KernelSettings(RESEMBLANCE_KERNEL), ["text"])
     return space
 
 

@@ -27,3 +27,8 @@ KERNELS: dict[str, type[Kernel]] = {
 # The default blend's weights, chosen on training rows: docs/accuracy.md has the ablation.
 BLEND = {"linear": 0.38, "pairs": 0.1, "graph": 0.14, "distilled": 0.38}
 JOINS_WITH_OPTION = {"vectors": 0.5}  # when the option of the same name is given
+
+# The categorizer compares a text with its classes by the first, and learns on the second. There,
+# LSI finds the topics of the very texts that it is given, which WordNet cannot know.
+RESEMBLANCE_KERNEL = "distilled"
+ADAPTING_BLEND = {"linear": 0.3, "pairs": 0.1, "graph": 0.1, "lsi": 0.2, "distilled": 0.3}
