@@ -19,7 +19,7 @@ WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\x7f]|[A-Za-z][+#]")  # which "7", "A" an
 
 # Some descriptions are like every text. Their likeness to the other descriptions shows which, but
 # overstates it, as all are phrased alike.
-LIKENESS_OF_OTHERS = 0.5
+LIKENESS_OF_OTHERS = 0.3
 
 
 class Likeness(NamedTuple):

@@ -25,7 +25,7 @@ KERNELS: dict[str, type[Kernel]] = {
 }
 
 # The default blend's weights, chosen on training rows: docs/accuracy.md has the ablation.
-BLEND = {"linear": 0.38, "pairs": 0.1, "graph": 0.14, "distilled": 0.38}
+BLEND = {"linear": 0.4, "pairs": 0.13, "graph": 0.12, "distilled": 0.35}
 JOINS_WITH_OPTION = {"vectors": 0.5}  # when the option of the same name is given
 
 # The categorizer compares a text with its classes by the first, and learns on the second. There,

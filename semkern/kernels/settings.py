@@ -11,7 +11,7 @@ from ..text.counts import Analyzer, TermCounter
 from ..text.words import Words
 from . import BLEND, JOINS_WITH_OPTION, KERNELS
 
-STOP_WEIGHT = 0.6  # of a function word in a blend: "not" and "why" tell short texts apart
+STOP_WEIGHT = 0.9  # of a function word in a blend: "not" and "why" tell short texts apart
 PAIRS = 32  # at the start of a text: they help with short texts, and long ones need not pay
 
 

@@ -9,14 +9,14 @@ import numpy as np
 from .probabilities import softmax
 from .svm import TrainingRows
 
-FEWEST_SEEDS, MOST_SEEDS = 2, 10  # of a class
+FEWEST_SEEDS, MOST_SEEDS = 2, 15  # of a class
 SEED_SHARE = 0.25  # of the texts that a class would have if all had as many
 SEED_SHARPNESS = 8.0  # for guessing the pool's shares
 
 # Nothing can check the seeds, and those of a class that the pool lacks are wrong. So a model from
 # them counts for little where the pool seems to have few of the classes, and never for all.
 UNEVEN, EVEN = 0.45, 0.75  # the effective number of classes in the pool, as a share of all
-LEAST_TRUST, MOST_TRUST = 0.2, 0.6
+LEAST_TRUST, MOST_TRUST = 0.2, 0.7
 
 
 class Seeds(NamedTuple):

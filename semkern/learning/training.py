@@ -19,7 +19,7 @@ from .self_training import self_train
 from .svm import Solver, TrainingRows
 
 # The prior's weight with no labels, and with some. That halves at so many labels a class.
-PRIOR_ALONE, PRIOR_BESIDE_LABELS, PRIOR_FADES = 5.0, 1.4, 50
+PRIOR_ALONE, PRIOR_BESIDE_LABELS, PRIOR_FADES = 5.0, 1.1, 50
 # How far `head_start` levels the classes, and the labels a class at which that halves.
 LEVELLING, LEVELLING_FADES = 0.85, 30
 SEEDING_POOL = 5  # texts a class: with fewer, seeds are no better than the prior that chose them
