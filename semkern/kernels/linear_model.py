@@ -25,6 +25,7 @@ from .terms import TermKernel
 LARGEST_BYTE = 127
 BLOCK_CHARACTERS = 2**18  # a few milliseconds, which is worth a thread
 TEXT_CHARACTERS = 64  # what a text costs however short it is
+FEW_TEXTS = 1000  # which take less time than cutting them into blocks is worth
 ROUNDED_CELLS = 2**18  # at a time, which stay in the cache
 
 
@@ -63,13 +64,15 @@ class LinearModel:
         """From (features, columns) weights that went through `Blend.fold`."""
         sparse, dense = np.split(weights, [space.blend.sparse_width])
         probes = dense[:, :0] if probes is None else probes
-        return cls(
+        model = cls(
             space,
             *as_bytes(sparse),
             dense.astype(np.float32),
             intercepts.astype(np.float64),
             probes.astype(np.float32),
         )
+        _ = model.scorer  # laid out now, so that the first prediction does not wait for it
+        return model
 
     @classmethod
     def exact(cls, space: FeatureSpace, weights: np.ndarray, intercepts: np.ndarray) -> LinearModel:
@@ -196,7 +199,7 @@ def fill(
     run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: np.ndarray
 ) -> None:
     """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
-    if len(texts) == 1:
+    if 0 < len(texts) < FEW_TEXTS and sum(map(len, texts)) < BLOCK_CHARACTERS:
         return run(texts, *results)
     work = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_CHARACTERS)
     starts = np.flatnonzero(np.diff(work // BLOCK_CHARACTERS, prepend=-1)).tolist()

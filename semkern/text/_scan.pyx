@@ -1,8 +1,8 @@
 """Words to terms: lemmas, multiword terms, words that the lexicon lacks, and pairs of those.
 
 One hash table holds every word and phrase of the lexicon, a phrase under its words' keys chained
-together. A record's bits hint at the words that go with it in phrases, so that most words cost one look-up.
-The table is larger than the caches, so records are fetched some words ahead.
+together. A record's bits hint at the words that go with it in phrases, so that most words cost one
+look-up. The table is larger than the caches, so records are fetched some words ahead.
 """
 
 cimport cython
@@ -192,7 +192,9 @@ cdef inline Record longest_match(Scanner scanner, const Word* words, int64_t* si
     cdef Record record = record_in(words[0]), longest = record
     cdef int64_t n = 1
     size[0] = 1
-    while record.bits & CONTINUES and record.bits & follower_bit(words[n].key) & -words[n].is_joined:
+    while record.bits & CONTINUES and words[n].is_joined:
+        if not record.bits & follower_bit(words[n].key):
+            break
         record = record_of(scanner.table, chained(record.key, words[n].key))[0]
         n += 1
         if record.number >= 0:
@@ -275,10 +277,11 @@ cdef class Bag:
         reserve(&self.terms, &self.terms_capacity, 2 * words + pairs, sizeof(Term))
         reserve(&self.opening, &self.opening_capacity, pairs + 1, sizeof(Term))
         cdef int64_t i, mentions = list_mentions(self, &pairs)
-        cdef uint64_t previous = START
+        cdef uint64_t key, previous = START
         for i in range(pairs):
-            self.terms[mentions + i] = Term(chained(previous, self.opening[i].key), PAIR, 0, False, i)
-            previous = self.opening[i].key
+            key = self.opening[i].key
+            self.terms[mentions + i] = Term(chained(previous, key), PAIR, 0, False, i)
+            previous = key
         cdef int64_t total = mentions + pairs
         cdef int64_t places = max(min(PLACES_A_MENTION * total, CACHED_PLACES), 2 * total) + 1
         reserve(&self.places, &self.places_capacity, places, sizeof(int32_t))
@@ -358,7 +361,7 @@ cdef inline int64_t list_mentions(Bag bag, int64_t* pairs) noexcept nogil:
 
 cdef inline int64_t merge(Term* terms, uint32_t size, int64_t start, int64_t stop, int32_t* places,
                           int64_t n_places) noexcept nogil:
-    """Count the mentions from `start` to `stop` into the first `size` terms. Returns their new size.
+    """Count the mentions from `start` to `stop` into the first `size` terms. Returns the new size.
 
     Whether a term is new cannot be predicted, so there is no branch on it: each mention is moved
     behind the terms, and a free place is taken to point there.

@@ -16,6 +16,7 @@ from ..core._strings cimport Strings, index_of, reserve
 from ._markup cimport blank_markup
 from ._utf8 cimport (
     ENTITY_FILLER,
+    TAG_FILLER,
     is_alphanumeric,
     is_digit,
     is_letter,
@@ -27,8 +28,6 @@ from ._utf8 cimport (
 )
 
 from string import ascii_letters, digits
-
-import numpy as np
 
 cdef extern from "Python.h" nogil:
     bint PyUnicode_IS_ASCII(object)
@@ -50,11 +49,11 @@ cdef enum:
     MALE = 0x2642
 
 
-def byte_table(characters_of_bit):
+def byte_table(bytes_of_bit):
     table = [0] * 256
-    for bit, characters in characters_of_bit.items():
-        for character in characters:
-            table[ord(character)] |= bit
+    for bit, members in bytes_of_bit.items():
+        for byte in members:
+            table[byte] |= bit
     return table
 
 
@@ -65,16 +64,21 @@ host_endings.add(".be .co .com .de .edu .gl .gov .io .ly .me .org .tv .uk".split
 cdef enum:
     FACE = 1  # or the "://" of a link
     DOTTED = 2  # t.co
-    SUFFIX = 4  # don't, C++
+    SUFFIX = 4  # don't, C++, café
     BEFORE_WORD = 8  # .NET, #WorldCup, a dash beyond ASCII. It needs no cue
 
-EVERY_BYTE = "".join(map(chr, range(256)))
-cdef uint8_t[256] rules = byte_table(
-    {FACE: ":;=<>^", DOTTED: ".", SUFFIX: "'+#", BEFORE_WORD: "#@." + EVERY_BYTE[128:]}
-)
-cdef uint8_t[256] cues = byte_table(
-    {FACE: "_/3'-()DPpOo|*" + chr(ENTITY_FILLER), DOTTED: ascii_letters + digits, SUFFIX: EVERY_BYTE}
-)
+ASCII, BEYOND_ASCII = bytes(range(128)), bytes(range(128, 256))
+cdef uint8_t[256] rules = byte_table({
+    FACE: b":;=<>^",
+    DOTTED: b".",
+    SUFFIX: b"'+#" + BEYOND_ASCII,
+    BEFORE_WORD: b"#@." + BEYOND_ASCII,
+})
+cdef uint8_t[256] cues = byte_table({
+    FACE: b"_/3'-()DPpOo|*" + bytes([ENTITY_FILLER]),
+    DOTTED: (ascii_letters + digits).encode(),
+    SUFFIX: ASCII + BEYOND_ASCII,
+})
 
 ctypedef const uint8_t* Place  # in the text's UTF-8
 
@@ -100,14 +104,19 @@ cdef class Splitter:
     """The words of one text at a time. The buffers are reused from text to text."""
 
     def __cinit__(self, fold):
+        cdef uint32_t code
+        cdef int byte
         self.fold = fold
-        if len(fold) < 256 or fold[0] != BREAK or np.max(fold[:128]) >= 128:
+        if self.fold.shape[0] < 256 or self.fold[0] != BREAK:
             raise ValueError("the fold table does not cover ASCII")
         self.reads_signs = self.fold[ord("<")] == SIGN
         for byte in range(256):
             code = self.fold[byte] if 0 < byte < 128 else KEEP
+            if code >= 128:
+                raise ValueError("the fold table spells an ASCII character in several bytes")
             self.gaps[byte] = APART if code == SIGN else gap_of(code)
             self.joins[byte] = code == JOINER
+        self.gaps[TAG_FILLER] = 0
 
     def __dealloc__(self):
         free(self.utf8)
