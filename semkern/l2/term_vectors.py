@@ -82,7 +82,11 @@ class TermVectors:
     def of_few(self, terms: list[str]) -> np.ndarray:
         counter = TermCounter(self.words, stop_words=True, parts=True)
         indptr, columns, _, found = counter.count_block(terms)
-        held = Rows(indptr, columns, np.ones(len(columns)), len(found.names))
+        # A word that is read only in pieces is mostly a name or a code, which should match itself
+        # alone: with thousands of them, look-alikes blur what tells texts apart.
+        is_whole = np.diff(self.distilled.term_rows(found.names).indptr) <= 1
+        weights = (is_whole | (found.entries >= 0))[columns].astype(np.float64)
+        held = Rows(indptr, columns, weights, len(found.names))
         graph_rows = look_up(self.graph_rows, found.entries)
         in_graph = held.select(graph_rows, np.ones(held.columns), len(self.graph))[0]
         halves = self.distilled.sums(held, found.names), in_graph.multiply(self.graph)

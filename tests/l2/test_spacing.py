@@ -51,6 +51,13 @@ def test_synonyms_overlap_and_unrelated_words_do_not():
     assert K[5, 2] < 0.02
 
 
+def test_a_misspelling_overlaps_its_word_but_names_that_share_a_piece_do_not():
+    terms = ["password", "pasword", "davidbrook", "davidstone"]
+    K = l2_kernel(np.eye(4), order=order_terms(terms, spacing="similarity"))
+    assert K[0, 1] > 0.3
+    assert K[2, 3] == 0
+
+
 def test_a_measure_keeps_the_papers_order_and_changes_only_the_steps():
     order = order_terms(WORDS, spacing="similarity", measure="jcn")
     assert order.terms == order_terms(WORDS).terms
