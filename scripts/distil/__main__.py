@@ -12,7 +12,7 @@ from semkern.lexicon import DATA, bundled_lexicon
 
 from . import texts
 from .everyday import everyday
-from .fitting import Lesson
+from .fitting import Course
 from .glosses import read_glosses
 from .sentiment import vader_ratings
 from .table import distil
@@ -35,13 +35,13 @@ sources = [
 ]
 many = [text for source, n, _ in sources for text in source[:n]]
 few = [text for source, _, n in sources for text in source[:n]]
-lessons = [
-    Lesson(partial(embed, teacher, cache_folder=arguments.cache), read)
+courses = [
+    Course(partial(embed, teacher, cache_folder=arguments.cache), read)
     for teacher, read in [(MINILM, many), (MPNET, few), (E5, few)]
 ]
 
 words = bundled_lexicon().words
 glosses = read_glosses(words, arguments.cldr)
-table = distil(words, get_frequency_dict("en"), vader_ratings(), glosses, lessons)
+table = distil(words, get_frequency_dict("en"), vader_ratings(), glosses, courses)
 for name, array in flatten(table.state()).items():
     np.save(DATA / f"distilled_{name}.npy", array)

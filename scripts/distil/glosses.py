@@ -17,7 +17,7 @@ DRAWING_WORDS = {"face", "eye", "eyes", "mouth", "with", "flag:", "flag", "butto
 
 def emoji_glosses(cldr: Path) -> dict[str, str]:
     """Each emoji's name and keywords, from CLDR's folder `common`."""
-    described = defaultdict(list)
+    described: dict[str, list[str]] = defaultdict(list)
     for folder in ("annotations", "annotationsDerived"):
         for annotation in ElementTree.parse(cldr / folder / "en.xml").iter("annotation"):
             described[annotation.attrib["cp"]] += (annotation.text or "").replace("|", " ").split()

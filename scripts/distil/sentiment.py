@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 from nltk.sentiment.vader import SentimentIntensityAnalyzer
 
-from .entries import Entries
 from .fitting import regression
+from .inventory import Inventory
 
 NEGATIONS = {"not", "no", "never", "without", "cannot", "hardly"}
 COMMON_NEGATIONS = ["not", "no", "never", "don't", "isn't"]
@@ -24,21 +24,21 @@ def vader_ratings() -> dict[str, float]:
     return SentimentIntensityAnalyzer().lexicon
 
 
-def valences(entries: Entries, rows: np.ndarray, ratings: dict[str, float]) -> np.ndarray:
+def valences(inventory: Inventory, rows: np.ndarray, ratings: dict[str, float]) -> np.ndarray:
     """A value for each row: the word's rating, mixed with what its vector suggests."""
-    rated = np.array([ratings.get(word, 0) for word in entries.words], np.float32)
+    rated = np.array([ratings.get(word, 0) for word in inventory.words], np.float32)
     word_vectors = rows[: len(rated)]
-    is_example = (rated != 0) | (entries.word_bits <= NEUTRAL_BITS)
+    is_example = (rated != 0) | (inventory.word_bits <= NEUTRAL_BITS)
     guessed = word_vectors @ regression(word_vectors[is_example], rated[is_example], GUESS_RIDGE)
-    of_word = dict(zip(entries.words, RATED_SHARE * rated + GUESSED_SHARE * guessed, strict=True))
+    of_word = dict(zip(inventory.words, RATED_SHARE * rated + GUESSED_SHARE * guessed, strict=True))
 
     def of_phrase(phrase: str) -> float:
         first, _, second = phrase.partition(" + ")
         is_negated = first in NEGATIONS or first.endswith("n't")
         return NEGATION * of_word.get(second, 0) if is_negated else 0
 
-    fragments = [0] * len(entries.fragments)
-    return np.array([*of_word.values(), *map(of_phrase, entries.phrases), *fragments], np.float32)
+    fragments = [0] * len(inventory.fragments)
+    return np.array([*of_word.values(), *map(of_phrase, inventory.phrases), *fragments], np.float32)
 
 
 def negated_pairs(ratings: dict[str, float], shares: Mapping[str, float]) -> list[str]:

@@ -53,7 +53,7 @@ def embed(teacher: str, texts: list[str], cache_folder: Path) -> np.ndarray:
     """A unit vector for each text. Only texts that the cache lacks go through the teacher."""
     folder = cache_folder / teacher
     folder.mkdir(parents=True, exist_ok=True)
-    known = {}
+    known: dict[str, np.ndarray] = {}
     for path in folder.glob("*.npz"):
         with np.load(path) as shard:
             known.update(zip(Strings(shard["texts"]).take(), shard["embeddings"], strict=True))

@@ -37,8 +37,8 @@ cdef enum:
 
 cdef float RANDOM_LETTER_BITS = 4.7  # log2(26)
 cdef float GUESS_WEIGHT = 0.8  # a guess may be wrong, so it counts for less than a known word
-cdef Reading NOTHING  # all zeros, as C starts it
-NOTHING.is_guess = True
+cdef Reading UNREADABLE  # all zeros, as C starts it
+UNREADABLE.is_guess = True
 
 
 cdef inline void leave_out(
@@ -104,7 +104,7 @@ cdef class Speller:
 
     cdef Reading read(self, const uint8_t* key, int64_t length) noexcept nogil:
         """The rows that stand for a term. Eight bytes past the key's end must be readable."""
-        cdef Reading reading = NOTHING
+        cdef Reading reading = UNREADABLE
         cdef int32_t name = index_of(self.names, key, length)
         if name < 0:
             return self.guess(key, length)
@@ -114,15 +114,15 @@ cdef class Speller:
 
     cdef Reading guess(self, const uint8_t* key, int64_t length) noexcept nogil:
         """Only English letters are guessed at, with digits after them at most, as in iphone15."""
-        cdef Reading reading = NOTHING
+        cdef Reading reading = UNREADABLE
         cdef int64_t at, letters = 0
         while letters < length and b"a" <= key[letters] <= b"z":
             letters += 1
         for at in range(letters, length):
             if not b"0" <= key[at] <= b"9":
-                return NOTHING
+                return UNREADABLE
         if not SHORTEST_GUESS <= letters <= LONGEST_WORD:
-            return NOTHING
+            return UNREADABLE
         cdef int32_t name = index_of(self.names, key, letters) if letters < length else -1
         if name < 0:
             name = self.unstretched(key, letters)
@@ -199,7 +199,7 @@ cdef class Speller:
                 name = index_of(self.names, key + start, stop - start)
                 if name >= 0 and fewest[start] + self.bits[name] < fewest[stop]:
                     fewest[stop], last[stop] = fewest[start] + self.bits[name], name
-        cdef Reading reading = NOTHING
+        cdef Reading reading = UNREADABLE
         cdef float saved = RANDOM_LETTER_BITS * length - fewest[length]
         stop = length
         while saved > 0 and stop > 0 and reading.size < MOST_PARTS:

@@ -81,10 +81,8 @@ class DistilledTable:
         by_term = Ragged(np.asarray(readings.indptr), np.asarray(readings.indices))
         cells = by_term.cells(np.asarray(weights.indices))
         data = np.repeat(weights.data, cells.sizes) * np.asarray(readings.data)[cells.values]
-        rows = by_term.values[cells.values]
-        return Rows(cells.indptr[weights.indptr], rows, data, len(self.values)).multiply(
-            self.values
-        )
+        indptr, rows = cells.indptr[weights.indptr], by_term.values[cells.values]
+        return Rows(indptr, rows, data, len(self.values)).multiply(self.values)
 
     def embed(self, words: Words, texts: Iterable[str]) -> np.ndarray:
         """A unit vector for each text, phrase or word, or zeros where nothing in it is known."""

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from scripts.distil.entries import choose_entries
 from scripts.distil.everyday import everyday
-from scripts.distil.fitting import RIDGE, Lesson, centred, solve_ridge
+from scripts.distil.fitting import RIDGE, Course, centred, solve_ridge
 from scripts.distil.glosses import read_glosses
+from scripts.distil.inventory import choose_inventory
 from scripts.distil.table import distil
 from semkern.lexicon import bundled_lexicon
 
@@ -56,8 +56,8 @@ def glosses(words, tmp_path_factory):
 
 def table_from(texts, words, glosses):
     shares = dict.fromkeys(re.findall("[a-z]+", " ".join(TEXTS).lower()), 1e-6) | SHARES
-    lessons = [Lesson(teacher, texts), Lesson(teacher, texts[:500])]
-    return distil(words, shares, RATINGS, glosses, lessons, dimensions=26)
+    courses = [Course(teacher, texts), Course(teacher, texts[:500])]
+    return distil(words, shares, RATINGS, glosses, courses, dimensions=26)
 
 
 @pytest.fixture(scope="module")
@@ -79,9 +79,9 @@ def test_ridge_regression_agrees_with_a_direct_solution():
 
 
 def test_typos_and_mashed_keys_get_no_row_and_inflections_share_one(words):
-    entries = choose_entries(words, SHARES, ["good"], [])
-    assert entries.words == ["good", "happy", "receive", "goose"]
-    assert entries.rows[entries.names.find(["geese"])].tolist() == [3]
+    inventory = choose_inventory(words, SHARES, ["good"], [])
+    assert inventory.words == ["good", "happy", "receive", "goose"]
+    assert inventory.rows[inventory.names.find(["geese"])].tolist() == [3]
 
 
 def test_more_texts_bring_the_table_nearer_to_the_teacher(words, glosses, table):

@@ -19,25 +19,26 @@ from semkern.text.words import Words
 RAREST_WORD = 23.3
 RAREST_WORDNET_WORD = 24.7
 MIN_TEXTS = 4  # for any other word, or a multiword term, to get a row
-MIN_PAIR_TEXTS = 12
+MIN_PAIR_TEXTS = 12  # a pair starts at zero, so a few texts would hardly move it
 TYPO_BITS = 6  # a word that is this much rarer than one a slip away is a typo of it
+RAREST_MEANT = 17  # a rarer word has no typos among the listed words
 SHORTEST_DROPPED_TYPO = 6  # shorter ones are mostly names: "scala" is not "scale"
 KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 FRAGMENTS = 3000
-FRAGMENT_BITS = COMMON_BITS + 1
+FRAGMENT_BITS = COMMON_BITS + 1  # so that no typo is corrected to a fragment
 FRAGMENT_LENGTHS = range(3, 8)
 MIN_FRAGMENT_WORDS = 10
 
 
-class Entries(NamedTuple):
+class Inventory(NamedTuple):
     """The table's rows in order, and every name that leads to one."""
 
     words: list[str]  # and symbols
     phrases: list[str]  # multiword terms and pairs
     fragments: dict[str, list[int]]  # the rows of the words that start or end with each
     names: Strings
-    rows: np.ndarray
-    bits: np.ndarray
+    rows: np.ndarray  # for each name. The first names are those of the rows, in order
+    bits: np.ndarray  # for each name
 
     @property
     def size(self) -> int:
@@ -70,7 +71,7 @@ def is_typo(word: str, meant: str, rarity: Mapping[str, float]) -> bool:
 
 def typos_among(rarity: Mapping[str, float], suspects: list[str]) -> set[str]:
     """Word lists hold common misspellings. Left out, they are read as the words that were meant."""
-    common = [word for word, bits in rarity.items() if bits <= COMMON_BITS - 2]
+    common = [word for word, bits in rarity.items() if bits <= RAREST_MEANT]
     names, typed = Strings(), Strings()
     numbers = names.add(common)
     typed.add(suspects)
@@ -98,26 +99,35 @@ def fragments_of(words: list[str], taken: set[str]) -> dict[str, list[int]]:
     return {fragment: holders[fragment] for fragment in shared[:FRAGMENTS]}
 
 
-def choose_entries(
+def listed_forms(words: Words, shares: Mapping[str, float], seen: Counter[str]) -> dict[str, float]:
+    """The spellings in the word list that deserve a name, with their rarity in bits."""
+    rarity = {
+        form: -np.log2(share)
+        for form, share in shares.items()
+        # The scanner drops "'s", and the list writes all longer numbers with zeros.
+        if re.fullmatch(r"[a-z\d']+", form) and not form.endswith("'s") and "00" not in form
+    }
+    in_wordnet = dict(zip(rarity, words.terms(list(rarity)) >= 0, strict=True))
+    forms = [
+        form
+        for form, bits in rarity.items()
+        if bits <= (RAREST_WORDNET_WORD if in_wordnet[form] else RAREST_WORD)
+    ]
+    suspects = [form for form in forms if not in_wordnet[form] and seen[form] < MIN_TEXTS]
+    typos = typos_among(rarity, suspects)
+    return {form: rarity[form] for form in forms if form not in typos and not is_mashed(form)}
+
+
+def choose_inventory(
     words: Words, shares: Mapping[str, float], texts: list[str], wanted: list[str]
-) -> Entries:
+) -> Inventory:
     """`shares` are words' shares of running English. The terms in `wanted` get rows in any case."""
     counter = text_counter(words)
     counts = counter.count_all(texts, n_jobs=1)
-    seen = Counter(
-        dict(zip(counts.terms.names.take(), np.bincount(counts.columns).tolist(), strict=True))
-    )
-    rarity = {w: -np.log2(share) for w, share in shares.items() if re.fullmatch(r"[a-z\d']+", w)}
-    rarity = {w: bits for w, bits in rarity.items() if not w.endswith("'s") and "00" not in w}
-    forms = list(rarity)
-    in_wordnet = dict(zip(forms, words.terms(forms) >= 0, strict=True))
-    forms = [
-        w for w in forms if rarity[w] <= (RAREST_WORDNET_WORD if in_wordnet[w] else RAREST_WORD)
-    ]
-    suspects = [w for w in forms if not in_wordnet[w] and seen[w] < MIN_TEXTS]
-    typos = typos_among(rarity, suspects)
-    forms = [form for form in forms if form not in typos and not is_mashed(form)]
-    term_of = dict(zip(forms, counter.spellings(forms), strict=True))
+    holders = np.bincount(counts.columns).tolist()
+    seen = Counter(dict(zip(counts.terms.names.take(), holders, strict=True)))
+    forms = listed_forms(words, shares, seen)
+    term_of = dict(zip(forms, counter.spellings(list(forms)), strict=True))
 
     frequent = [t for t, n in seen.items() if n >= (MIN_PAIR_TEXTS if " + " in t else MIN_TEXTS)]
     terms = list(dict.fromkeys([*term_of.values(), *frequent, *wanted]))
@@ -129,9 +139,9 @@ def choose_entries(
     inflections = {form: row_of[term] for form, term in term_of.items() if term in row_of}
     row_of = row_of | {form: row for form, row in inflections.items() if form not in row_of}
     bits_of = dict.fromkeys(singles, RAREST_WORDNET_WORD) | dict.fromkeys(fragments, FRAGMENT_BITS)
-    bits_of |= {form: rarity[form] for form in forms}
+    bits_of |= forms
     names = Strings()
     names.add(list(row_of))
     rows = np.array(list(row_of.values()), np.int32)
     bits = np.array([round(bits_of.get(name, NO_PART)) for name in row_of], np.uint8)
-    return Entries(singles, phrases, fragments, names, rows, bits)
+    return Inventory(singles, phrases, fragments, names, rows, bits)
