@@ -68,11 +68,11 @@ cdef class Sheet:
 
     cdef tuple results
     cdef double[:, ::1] shares
-    cdef double[::1] coverage, peaks, profile
+    cdef double[::1] coverage, peaks, has_extra, profile
 
     def __cinit__(self, int64_t texts, int64_t classes, int64_t columns):
-        self.results = np.zeros((texts, classes)), np.empty(texts), np.empty(texts)
-        self.shares, self.coverage, self.peaks = self.results
+        self.results = np.zeros((texts, classes)), *np.zeros((3, texts))
+        self.shares, self.coverage, self.peaks, self.has_extra = self.results
         self.profile = np.empty(columns)
 
 
@@ -159,7 +159,7 @@ cdef class Weigher:
         """Fill in one text's results. `weights` become those after handing out."""
         cdef double* profile = &sheet.profile[0]
         cdef double* shares = &sheet.shares[text, 0]
-        cdef int64_t column
+        cdef int64_t i, column
         cdef double total = 0, peak = 0
         self.sum_profile(rows, weights, size, profile)
         self.hand_out(rows, weights, size, profile, shares)
@@ -170,6 +170,9 @@ cdef class Weigher:
         for column in range(self.classes if total > 0 else 0):
             shares[column] /= total
         sheet.coverage[text], sheet.peaks[text] = self.coverage(profile), peak
+        for i in range(size):
+            if rows[i] >= self.first_extra:
+                sheet.has_extra[text] = 1
 
     cdef void sum_profile(self, const int32_t* rows, const double* weights, int64_t size,
                           double* profile) noexcept nogil:

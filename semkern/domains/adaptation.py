@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,14 +24,23 @@ from ._shares import reshared
 from .classes import Description
 from .parts import Parts, linear_parts
 
-PRIOR_SCALE = 0.15  # brings the root of a weight to the scale of the cosines that `learn` expects
-# A class's description is a training row, which stands in for labels that the class lacks. Where no
-# class has any, it would only blur the prior, and counts for next to nothing.
-IDLE_DESCRIPTION = 0.001
+
+class Reliance(NamedTuple):
+    """How `learn` is given what the categorizer knows already."""
+
+    on_weights: float  # brings the root of a weight to the scale of the cosines that it expects
+    on_descriptions: float  # the weight of a class's description as a training row
+
+
+# Alone, the weights must leave room for what the texts teach, and descriptions would only blur
+# them. Beside labels, they must not yield to a few chance examples, and a description stands in for
+# the labels that a class lacks.
+ALONE, BESIDE_LABELS = Reliance(0.15, 0.001), Reliance(0.45, 1.0)
+
 # With no labels, what is learnt counts from not at all to fully as the effective number of classes
 # among the texts, as a share of all, goes from NARROW to BROAD. A class that the texts lack is
 # taught by other classes' texts, or is outscored by the classes that were taught.
-NARROW, BROAD = 0.62, 0.8
+NARROW, BROAD = 0.65, 0.8
 
 LEAST_BELONGING = 0.01  # of a text whose only evidence is a word that was learnt
 FAINT_BELONGING = 0.1  # below this, a text's shares grow more even, as little speaks for any class
@@ -70,27 +79,30 @@ class Adaptation:
         trust = 1.0 if is_labelled.any() else np.interp(breadth(weights), [NARROW, BROAD], [0, 1])
         if classes < 2 or trust == 0:
             return None
-        described = ["\n\n".join(chain(*own)) for own in descriptions]
+        described, each = ["\n\n".join(chain(*own)) for own in descriptions], np.arange(classes)
         settings = KernelSettings(weights=ADAPTING_BLEND)
         space, batch = FeatureSpace.fit(lexicon, settings, texts + described, n_jobs=n_jobs)
 
-        scores = PRIOR_SCALE * np.vstack([np.sqrt(weights), np.eye(classes)])
-        each = np.arange(classes)
-        described_weight = 1 if is_labelled.any() else IDLE_DESCRIPTION
-        examples = TrainingRows.of(len(texts) + each, each, classes, described_weight)
+        reliance = BESIDE_LABELS if is_labelled.any() else ALONE
+        scores = reliance.on_weights * np.vstack([np.sqrt(weights), np.eye(classes)])
+        examples = TrainingRows.of(len(texts) + each, each, classes, reliance.on_descriptions)
         prior = Prior(scores.__getitem__, examples, weights.sum(axis=1))
         labelled = TrainingRows.of(np.flatnonzero(is_labelled), members[is_labelled], classes)
-        pool = np.flatnonzero(~is_labelled & weights.any(axis=1))
+        pool = np.flatnonzero(~is_labelled)
         goal = Goal(multilabel=bool((members.sum(axis=1) > 1).any()))
         learnt = learn(features_of(space, batch, n_jobs), labelled, pool, prior, goal, n_jobs)
         if len(learnt.examples.rows) == classes:  # nothing but the descriptions
             return None
 
-        scale = trust / (PRIOR_ALONE * PRIOR_SCALE)  # at which the prior alone has the weight 1
-        coef, spread = scale * space.blend.fold(learnt.coef), learnt.calibration.spread
+        scale = 1 / (PRIOR_ALONE * ALONE.on_weights)  # at which the prior alone has the weight 1
+        coef, intercepts = trust * scale * learnt.coef, trust * scale * learnt.intercepts
+        spread = learnt.calibration.spread
         probes = learnt.centres / spread if is_labelled.any() else None
-        model = LinearModel.compact(space, coef, scale * learnt.intercepts, probes)
-        return cls(model, learnt.prior_weights / PRIOR_ALONE, learnt.calibration.nearness / spread)
+        return cls(
+            LinearModel.compact(space, space.blend.fold(coef), intercepts, probes),
+            scale * reliance.on_weights * learnt.prior_weights,
+            learnt.calibration.nearness / spread,
+        )
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)

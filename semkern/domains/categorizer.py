@@ -19,7 +19,7 @@ from ..core.state import State, fields_of
 from ..lexicon import Lexicon, bundled_lexicon
 from ..text.counts import text_blocks, with_title
 from .adaptation import Adaptation
-from .classes import descriptions_of, subjects_of
+from .classes import Description, descriptions_of, subjects_of
 from .density import DensityScorer
 from .evidence import EvidenceScorer
 from .ranking import Ranking, Verdicts, best_columns
@@ -73,18 +73,23 @@ class Categorizer:
         rows = worth_learning(whole, members.any(axis=1))
         unfitted = replace(self, adaptation=None)
         weights = unfitted.transform([bodies[i] for i in rows], [heads[i] for i in rows])
-        lexicon, settings = bundled_lexicon(), self.settings
-        domains = domain_table(lexicon, freeze(settings.table, "table"))
-        subjects = subjects_of(lexicon, domains, Definition.of(settings))
+        teaches = weights.any(axis=1) | members[rows].any(axis=1)
+        rows, weights = rows[teaches], weights[teaches]
         adaptation = Adaptation.fit(
-            lexicon,
+            bundled_lexicon(),
             [whole[i] for i in rows],
             weights,
             members[rows],
-            descriptions_of(lexicon, domains, subjects),
-            settings.n_jobs,
+            self.descriptions(),
+            self.settings.n_jobs,
         )
         return replace(self, adaptation=adaptation)
+
+    def descriptions(self) -> list[list[Description]]:
+        lexicon = bundled_lexicon()
+        domains = domain_table(lexicon, freeze(self.settings.table, "table"))
+        subjects = subjects_of(lexicon, domains, Definition.of(self.settings))
+        return descriptions_of(lexicon, domains, subjects)
 
     def state(self) -> dict[str, Any]:
         settings = fields_of(self.settings) | {
@@ -209,11 +214,11 @@ def as_categorizer(model: Any) -> Categorizer:
     return settled(CategorizerSettings(**fields_of(model)), getattr(model, "model_", None))
 
 
-def worth_learning(texts: list[str], is_labelled: np.ndarray) -> list[int]:
+def worth_learning(texts: list[str], is_labelled: np.ndarray) -> np.ndarray:
     """The rows of the labelled texts, and of a sample of the others without repeats."""
     row_of = {texts[row]: row for row in np.flatnonzero(~is_labelled).tolist()}
     unlabelled = [row_of[text] for text in distinct_sample(list(row_of))]
-    return np.flatnonzero(is_labelled).tolist() + unlabelled
+    return np.array([*np.flatnonzero(is_labelled), *unlabelled], int)
 
 
 def one_text(text: Any) -> str:

@@ -35,7 +35,9 @@ DOMAIN_WEIGHT = 0.85  # the nearest of many domains is nearer by chance; this ma
 COSINE_WEIGHT, HALVING_PEAK = 10.0, 20.0
 # The cosine with the nearest class that leaves open whether a text is about the classes, and what
 # a cosine adds to the log-odds that it is. WordNet's own odds are never taken as certain.
-NEUTRAL_COSINE, COSINE_LOG_ODDS, DOUBT = 0.25, 15.0, 0.01
+NEUTRAL_COSINE, COSINE_LOG_ODDS, DOUBT = 0.26, 18.0, 0.1
+# The vectors may lack a seed that WordNet lacks. A text with one counts as at least this near.
+OWN_SEED_COSINE = 0.5
 # Without WordNet's evidence, a text needs this cosine to get a label: the first if it has a term,
 # and the second, which takes nearly the words of a seed, if it has only function words.
 LEAST_COSINE_ALONE = 0.22, 0.7
@@ -47,6 +49,7 @@ class Weighed(NamedTuple):
     shares: np.ndarray
     coverage: np.ndarray  # how far a text is about the classes; a half if nothing is known
     peaks: np.ndarray  # the evidence for its likeliest class
+    has_extra: np.ndarray  # 1 if it has a seed that WordNet lacks
     sizes: np.ndarray  # its number of terms, known or not
 
 
@@ -94,7 +97,8 @@ class Resemblance:
             weighed.shares, np.sqrt(weighed.shares) + cosine_weights(weighed) * cosines
         )
 
-        nearest, coverage = cosines.max(axis=1), weighed.coverage
+        nearest = np.maximum(cosines.max(axis=1), OWN_SEED_COSINE * weighed.has_extra)
+        coverage = weighed.coverage
         log_odds = np.log((coverage + DOUBT) / (1 - coverage + DOUBT))
         belonging = sigmoid(log_odds + COSINE_LOG_ODDS * (nearest - NEUTRAL_COSINE))
         least = np.where(weighed.sizes > 0, *LEAST_COSINE_ALONE)

@@ -20,6 +20,7 @@ PHRASES = [
 def test_any_phrase_finds_itself(setting):
     categorizer = DomainCategorizer(**{setting: {i: [phrase] for i, phrase in enumerate(PHRASES)}})
     assert categorizer.predict(PHRASES).tolist() == list(range(len(PHRASES)))
+    assert categorizer.transform(["is zzq down again?"])[0, PHRASES.index("zzq")] > 0.5
     related = ["NASA launched a probe to Mars", "my card was declined at the till"]
     assert categorizer.predict(related).tolist() == [0, 1]
     assert categorizer.predict(["", "and so on", "asdf qwer"]).tolist() == [None] * 3
