@@ -21,6 +21,7 @@ from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
 from ..learning.probabilities import sigmoid
 from ..lexicon import Lexicon, derived
+from ..lexicon.vectors import unit
 from ._shares import reshared
 from .classes import Subjects, descriptions_of
 from .parts import Parts, linear_parts
@@ -28,7 +29,7 @@ from .table import DomainTable
 
 OPENING_CHARACTERS = 600  # the start of a text tells its subject as well as the whole does
 MOST_TITLE_REPEATS = 4
-DOMAIN_WEIGHT = 0.85  # the nearest of many domains is nearer by chance; this matches it to a seed
+DOMAIN_WEIGHT = 0.75  # the nearest of many domains is nearer by chance; this matches it to a seed
 
 # A cosine's weight beside the root of a WordNet share. It has halved when WordNet's evidence peaks
 # at HALVING_PEAK, which is about that of one telling word.
@@ -73,7 +74,7 @@ class Resemblance:
         by_class, space = descriptions_of(lexicon, domains, subjects), distilled_space(lexicon)
         descriptions, seeds = list(chain(*by_class)), set(chain(*subjects.seeds))
         weights = np.array([1 if seeds.issuperset(own) else DOMAIN_WEIGHT for own in descriptions])
-        vectors = Descriptions(descriptions, weights).features(space) * weights[:, None]
+        vectors = unit(Descriptions(descriptions, weights).features(space)) * weights[:, None]
         model = LinearModel.compact(space, vectors.T, np.zeros(len(descriptions)))
         starts = np.cumsum([0, *map(len, by_class[:-1])], dtype=np.int32)
         return cls(model, starts)
