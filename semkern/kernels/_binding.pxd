@@ -8,9 +8,10 @@ from ..text._scan cimport Term
 from ._sums cimport TILE
 
 cpdef enum:
+    CACHE_LINE = 64
     MOST_KERNELS = 6  # so that a binding fills one cache line
-    CHUNK = 128  # terms of a text that are bound at a time
-    MOST_TERMS = TILE * CHUNK
+    STRETCH = 128  # terms of a text that are bound at a time
+    MOST_TERMS = TILE * STRETCH
 
 
 cdef struct Binding:  # what a term adds to each kernel. Copies of its rows follow it in memory
@@ -21,7 +22,7 @@ cdef struct Binding:  # what a term adds to each kernel. Copies of its rows foll
     float weights[MOST_KERNELS]  # for one mention. 0 if the kernel does not read the term
 
 
-cdef struct Source:  # a kernel's TermRows and table, for C
+cdef struct TermSource:  # a kernel's TermRows and table, for C
     int form, reads
     bint by_entry, has_idf
     void* speller  # or NULL
@@ -40,7 +41,7 @@ cdef class Binder:
     cdef Strings names
     cdef const double[::1] idf
     cdef float stop_weight
-    cdef Source sources[MOST_KERNELS]
+    cdef TermSource sources[MOST_KERNELS]
     cdef int size
     cdef uint64_t[::1] pair_bits
 

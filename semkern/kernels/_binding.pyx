@@ -29,7 +29,6 @@ cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
-    CACHE_LINE = 64
     FETCHED_LINES = 7  # of a binding and its rows. The processor fetches ahead in longer ones
     BITS_A_PAIR = 32  # so one in 32 unknown pairs is bound for nothing
     UNKNOWN_PAIR = 1  # as a key
@@ -67,8 +66,8 @@ cdef void* address_of(array, dtype, list held) except? NULL:
     return <void*><size_t>array.ctypes.data
 
 
-cdef Source source_of(rows, list held) except *:
-    cdef Source source
+cdef TermSource source_of(rows, list held) except *:
+    cdef TermSource source
     table = rows.table
     if rows.row_of is not None and rows.row_of.max(initial=-1) >= len(table):
         raise ValueError("a term's row is out of range")
@@ -133,7 +132,7 @@ cdef class Bindings:
         free(self.names)
 
     cdef int64_t look_up(self, void** bags, int texts, int64_t start) except -1 nogil:
-        """Fill `mentions` with up to CHUNK terms of each bag, from `start` on. Returns how many."""
+        """Fill `mentions` with a stretch of each bag's terms, from `start`. Returns how many."""
         cdef const uint64_t* pair_bits = &self.binder.pair_bits[0]
         cdef int64_t i, bit, size, n = 0, new = 0, bits = 64 * self.binder.pair_bits.shape[0]
         cdef const Term* terms
@@ -144,7 +143,7 @@ cdef class Bindings:
         cdef int text
         for text in range(texts):
             stretch, terms = self.stretches + text, (<Bag>bags[text]).terms + start
-            size = min(max((<Bag>bags[text]).size - start, 0), CHUNK)
+            size = min(max((<Bag>bags[text]).size - start, 0), STRETCH)
             stretch.start, stretch.stop = n, n + size
             stretch.first_pair = n + min(max((<Bag>bags[text]).first_pair - start, 0), size)
             for i in range(size):
@@ -192,10 +191,11 @@ cdef inline void fetch_lines(const uint8_t* start, int64_t lines) noexcept nogil
 
 
 cdef int bind_new(Bindings self, int64_t n) except -1 nogil:
+    """Bind the first n of `new`: name them, find them, choose their rows, and copy those."""
     cdef const uint8_t* name
-    cdef const Source* source
+    cdef const TermSource* source
     cdef Record* record
-    cdef int64_t i, length, start
+    cdef int64_t i, length, number, start
     cdef int kernel
     for i in range(n):
         name = (<Bag>self.new[i].bag).name(self.new[i].term, &length)
@@ -211,8 +211,8 @@ cdef int bind_new(Bindings self, int64_t n) except -1 nogil:
         prefetch(&self.binder.idf[max(self.known[i], 0)])
         for kernel in range(self.binder.size):
             source = self.binder.sources + kernel
-            start = max(self.new[i].term.entry if source.by_entry else self.known[i], 0)
-            prefetch(source.indptr + start if source.form == CELLS else source.row_of + start)
+            number = max(self.new[i].term.entry if source.by_entry else self.known[i], 0)
+            prefetch((source.row_of if source.row_of else source.indptr) + number)
     for i in range(n):
         length = self.name_starts[i + 1] - self.name_starts[i] - 1
         draft(
@@ -230,11 +230,11 @@ cdef int bind_new(Bindings self, int64_t n) except -1 nogil:
 
 cdef void draft(Binder binder, const Term* term, int32_t known, const uint8_t* name,
                 int64_t length, Binding* drafts) noexcept nogil:
-    """A term's bindings, but with each row's number plus one, and weights that lack its scale."""
+    """A term's bindings, with row numbers plus one in `rows`, and weights without rows' scales."""
     cdef int kind = PAIR_KIND if term.entry == PAIR else STOP_KIND if term.is_stop else CONTENT_KIND
     cdef float idf = binder.idf[known if known >= 0 else binder.names.size]
     cdef float recognised = term.entry >= 0
-    cdef const Source* source
+    cdef const TermSource* source
     cdef Reading reading
     cdef int kernel, part
     idf *= binder.stop_weight if term.is_stop else 1
@@ -258,7 +258,7 @@ cdef void draft(Binder binder, const Term* term, int32_t known, const uint8_t* n
     drafts.idf, drafts.recognised_idf = idf, idf * recognised
 
 
-cdef inline int32_t fetched_row(const Source* source, int32_t number) noexcept nogil:
+cdef inline int32_t fetched_row(const TermSource* source, int32_t number) noexcept nogil:
     """The row of a term's number, or -1."""
     if not 0 <= number < source.numbers:
         return -1
@@ -275,7 +275,7 @@ cdef inline int32_t fetched_row(const Source* source, int32_t number) noexcept n
 cdef int64_t settle(Binder binder, const Binding* drafted, uint8_t* out) noexcept nogil:
     """Write a term's bindings, each followed by its rows. Returns their size in bytes."""
     cdef Binding* binding = <Binding*>out
-    cdef const Source* source
+    cdef const TermSource* source
     cdef int64_t size = sizeof(Binding), copied
     cdef int32_t row
     cdef float scale
@@ -300,7 +300,7 @@ cdef int64_t settle(Binder binder, const Binding* drafted, uint8_t* out) noexcep
     return size
 
 
-cdef inline int64_t copy_row(const Source* source, int32_t row, uint8_t* out) noexcept nogil:
+cdef inline int64_t copy_row(const TermSource* source, int32_t row, uint8_t* out) noexcept nogil:
     """Returns how many bytes the copy takes."""
     if source.form != CELLS:
         memcpy(out, source.values + row * source.row_bytes, source.row_bytes)

@@ -1,7 +1,8 @@
 """From texts to a linear model's scores in one pass, with no Python between the steps.
 
 A text has one row of floats: each dense kernel's features, and then for each sparse kernel the sum
-of its terms' weights. The dense part of a few texts at a time is multiplied by the dense weights.
+of its terms' weights. Texts go through each step a tile at a time, and the tile's dense part is
+then multiplied by the dense weights.
 """
 
 cimport cython
@@ -13,7 +14,16 @@ from libc.string cimport memset
 from ..lexicon._speller cimport MOST_PARTS
 from ..text._scan cimport Bag
 from ..text._split cimport Text, text_of
-from ._binding cimport CHUNK, MOST_KERNELS, Binder, Binding, Bindings, Mention, Stretch
+from ._binding cimport (
+    CACHE_LINE,
+    MOST_KERNELS,
+    STRETCH,
+    Binder,
+    Binding,
+    Bindings,
+    Mention,
+    Stretch,
+)
 from ._sums cimport (
     BYTES,
     FLOATS,
@@ -44,15 +54,14 @@ cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
-    MOST_ROWS = CHUNK * MOST_PARTS
-    CACHE_LINE = 64
+    MOST_ROWS = STRETCH * MOST_PARTS
     LONG_TEXT = 100_000  # characters. The buffers that a longer one needs are not kept
 
 
 cdef struct Part:  # of a text's row, for one kernel
     int form
     bint reads_words, reads_pairs
-    int64_t start, width, room
+    int64_t start, width, room  # the room is the width in whole registers
     float length  # the root of the kernel's weight in the blend
 
 
@@ -105,27 +114,27 @@ cdef class Scorer:
     cdef float[::1] intercepts
 
     def __cinit__(self, model, declared):
-        blend, self.counter = model.space.blend, model.space.vocabulary.counter
-        self.idle = []
+        self.counter, self.idle = model.space.vocabulary.counter, []
         self.columns, self.probes = len(model.intercepts), model.probes.shape[1]
         self.first_probe = rounded_up(self.columns, GROUP)
-        self.intercepts = intercepts = aligned_zeros((self.first_probe,))
-        intercepts[:self.columns] = model.intercepts
         # The dense pieces come last among the features, and first in a text's row.
-        pieces, kernels = blend.outline[::-1], []
+        pieces, kernels = model.space.blend.outline[::-1], []
         for piece, rows in zip(pieces, declared[::-1], strict=True):
             if piece.is_sparse:
                 own = piece.columns
                 rows = replace(rows, table=model.sparse[own], scales=model.scales[own])
             kernels.append(rows)
         self.binder = Binder(model.space.vocabulary, kernels)
+        self.lay_out_weights(model, self.lay_out_parts(model, pieces, kernels))
 
-        places = np.empty(len(model.dense), np.int64)  # of each dense feature, in a text's row
+    cdef lay_out_parts(self, model, pieces, kernels):
+        """Returns the place of each dense feature in a text's row."""
+        places = np.empty(len(model.dense), np.int64)
         for piece, rows in zip(pieces, kernels):
             form = self.binder.sources[self.size].form
             width = self.columns if piece.is_sparse else piece.width
             room = rounded_up(width, GROUP if piece.is_sparse else LANES)
-            length = blend.weights[piece.kernel] ** 0.5
+            length = model.space.blend.weights[piece.kernel] ** 0.5
             self.parts[self.size] = Part(
                 form, rows.reads != TermKind.PAIR, TermKind.PAIR in rows.reads, self.stride, width,
                 room, length,
@@ -136,7 +145,11 @@ cdef class Scorer:
                 places[first + order] = self.stride + np.arange(width)
                 self.depth = self.stride + width
             self.size, self.stride = self.size + 1, self.stride + room
+        return places
 
+    cdef lay_out_weights(self, model, places):
+        self.intercepts = intercepts = aligned_zeros((self.first_probe,))
+        intercepts[:self.columns] = model.intercepts
         groups = (self.first_probe + rounded_up(self.probes, GROUP)) // GROUP
         weights = np.zeros((max(self.depth, 1), groups * GROUP), np.float32)
         weights[places, :self.columns] = model.dense
@@ -236,7 +249,7 @@ cdef int embed_tile(Scorer scorer, Workspace work, const Text* texts, int n) exc
     while work.bindings.look_up(work.bags, n, start):
         for i in range(n):
             add_terms(scorer, work, i)
-        start += CHUNK
+        start += STRETCH
     for kernel in range(scorer.size):
         part = scorer.parts + kernel
         for i in range(n if part.form != BYTES else 0):

@@ -23,9 +23,9 @@ from .space import FeatureSpace
 from .terms import TermKernel
 
 LARGEST_BYTE = 127
-BLOCK_CHARACTERS = 2**18  # a few milliseconds, which is worth a thread
-TEXT_CHARACTERS = 64  # what a text costs however short it is
-FEW_TEXTS = 1000  # which take less time than cutting them into blocks is worth
+BLOCK_WORK = 2**18  # characters: a few milliseconds, which is worth a thread
+TEXT_WORK = 64  # what a text costs however short it is, in characters
+SMALL_BATCH = 1000  # texts. Fewer short ones are not worth cutting into blocks
 ROUNDED_CELLS = 2**18  # at a time, which stay in the cache
 
 
@@ -44,6 +44,9 @@ class LinearModel:
     Sparse feature i has the weights `scales[i] * sparse[i]`, which are one byte each. A model of
     format 1 keeps its float64 weights instead, and with them its results. `probes` are more columns
     on the dense features alone, which only `assess` works out.
+
+    Texts go through one compiled pass in float32, `scorer`, where the model allows it. Otherwise
+    they go through `assess_batch`, which says in NumPy what the pass computes.
     """
 
     space: FeatureSpace
@@ -199,10 +202,10 @@ def fill(
     run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: np.ndarray
 ) -> None:
     """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
-    if 0 < len(texts) < FEW_TEXTS and sum(map(len, texts)) < BLOCK_CHARACTERS:
+    if 0 < len(texts) < SMALL_BATCH and sum(map(len, texts)) < BLOCK_WORK:
         return run(texts, *results)
-    work = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_CHARACTERS)
-    starts = np.flatnonzero(np.diff(work // BLOCK_CHARACTERS, prepend=-1)).tolist()
+    work = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_WORK)
+    starts = np.flatnonzero(np.diff(work // BLOCK_WORK, prepend=-1)).tolist()
     fill_blocks(
         lambda block: run(texts[block], *(result[block] for result in results)),
         starmap(slice, pairwise([*starts, None])),

@@ -53,7 +53,7 @@ cdef enum:
     LONGEST_NAME = 32
 
 
-cdef struct Page:
+cdef struct Searches:  # what has been searched for in vain
     uint8_t* end
     uint8_t* plain_until  # what looked like a tag proved to be none here
     bint comment_can_end, style_can_end, script_can_end  # until a search has found no end
@@ -61,15 +61,15 @@ cdef struct Page:
 
 cdef void blank_markup(uint8_t* text, uint8_t* end) noexcept nogil:
     """The text is UTF-8, with zeros from `end` on."""
-    cdef Page page = Page(end, text, True, True, True)
+    cdef Searches searches = Searches(end, text, True, True, True)
     cdef uint8_t* tag = next_of(b"<", text, end)
     cdef uint8_t* entity = next_of(b"&", text, end)
     while tag < end or entity < end:
         if tag < entity:
-            text = blank_tag(&page, tag, tag + 1)
+            text = blank_tag(&searches, tag, tag + 1)
         else:
             if starts_with(entity, "&lt;"):  # feeds hold their tags escaped
-                text = blank_tag(&page, entity, entity + 4)
+                text = blank_tag(&searches, entity, entity + 4)
             if entity[0] == b"&":
                 text = decode_entity(entity)
         if tag < text:
@@ -83,13 +83,13 @@ cdef inline uint8_t* next_of(uint8_t byte, uint8_t* at, uint8_t* end) noexcept n
     return at if at else end
 
 
-cdef uint8_t* past(const char* closing, uint8_t* at, Page* page, bint* can_end) noexcept nogil:
+cdef uint8_t* past(const char* closing, uint8_t* at, uint8_t* end, bint* can_end) noexcept nogil:
     """The end of the next tag that starts with `closing`, or NULL."""
     while can_end[0]:
-        at = next_of(closing[0], at, page.end)
+        at = next_of(closing[0], at, end)
         if starts_with(at, closing):
-            return min(next_of(b">", at, page.end) + 1, page.end)
-        can_end[0], at = at < page.end, at + 1
+            return min(next_of(b">", at, end) + 1, end)
+        can_end[0], at = at < end, at + 1
     return NULL
 
 
@@ -128,31 +128,31 @@ cdef inline uint32_t digit_of(uint8_t byte) noexcept nogil:
     return byte - ord("0") if is_digit(byte) else (byte & 31) + 9 if is_letter(byte) else 36
 
 
-cdef uint8_t* blank_tag(Page* page, uint8_t* start, uint8_t* inside) noexcept nogil:
+cdef uint8_t* blank_tag(Searches* searches, uint8_t* start, uint8_t* inside) noexcept nogil:
     """Blank the tag whose opening bracket is at `start`, if it is one. Returns where to read on."""
     cdef uint8_t* stop = NULL
     cdef uint8_t* content_stop = NULL
     cdef int32_t element = -1
     if starts_with(inside, "!--"):
-        stop = past("-->", inside, page, &page.comment_can_end)
+        stop = past("-->", inside, searches.end, &searches.comment_can_end)
     elif starts_with(inside, "![cdata["):
         stop = inside + 8
-    elif start >= page.plain_until:
-        stop = tag_end(page, inside, &element)
+    elif start >= searches.plain_until:
+        stop = tag_end(searches, inside, &element)
     if not stop:
         return inside
     if element >= 0 and (stop - 2)[0] != b"/":
         if starts_with(inside, "style"):
-            content_stop = past("</style", stop, page, &page.style_can_end)
+            content_stop = past("</style", stop, searches.end, &searches.style_can_end)
         elif starts_with(inside, "script"):
-            content_stop = past("</script", stop, page, &page.script_can_end)
+            content_stop = past("</script", stop, searches.end, &searches.script_can_end)
     stop = content_stop if content_stop else stop
     memset(start, TAG_FILLER, stop - start)
     start[0] = replacements[element] if element >= 0 else ord("|")
     return stop
 
 
-cdef uint8_t* tag_end(Page* page, uint8_t* inside, int32_t* element) noexcept nogil:
+cdef uint8_t* tag_end(Searches* searches, uint8_t* inside, int32_t* element) noexcept nogil:
     """Where the tag ends, or NULL if it is none. Sets its element, where HTML has that."""
     cdef bint closes = inside[0] == b"/"
     cdef bint declares = (
@@ -174,16 +174,16 @@ cdef uint8_t* tag_end(Page* page, uint8_t* inside, int32_t* element) noexcept no
             if is_sure or element[0] >= 0:
                 return at + (1 if at[0] == b">" else 4)
             break
-        if declares and at < page.end and at[0] != b"<":
+        if declares and at < searches.end and at[0] != b"<":
             at += 1
             continue
         at = spaces_end(name_end(attribute))
         if at == attribute or not (is_sure or at[0] == b"="):
             break
         if at[0] == b"=":
-            at = value_end(spaces_end(at + 1), page.end)
+            at = value_end(spaces_end(at + 1), searches.end)
         is_sure = True
-    page.plain_until = at
+    searches.plain_until = at
     return NULL
 
 

@@ -42,7 +42,7 @@ cdef enum:
     GROWTH = 6  # the most bytes of spelling for a byte of text: a hashtag is folded twice
     LONGEST_TEXT = 500_000_000  # characters: a place in its UTF-8 must fit 32 bits
     LONGEST_HOST = 64  # of a link that has neither a scheme nor "www."
-    APART = 2  # a gap this wide ends a phrase
+    PHRASE_GAP = 2  # a gap this wide ends a phrase
     NO_GAP = 255
     ZERO_WIDTH_JOINER = 0x200D
     FEMALE = 0x2640
@@ -114,7 +114,7 @@ cdef class Splitter:
             code = self.fold[byte] if 0 < byte < 128 else KEEP
             if code >= 128:
                 raise ValueError("the fold table spells an ASCII character in several bytes")
-            self.gaps[byte] = APART if code == SIGN else gap_of(code)
+            self.gaps[byte] = PHRASE_GAP if code == SIGN else gap_of(code)
             self.joins[byte] = code == JOINER
         self.gaps[TAG_FILLER] = 0
 
@@ -197,7 +197,7 @@ cdef inline int gap_of(uint32_t code) noexcept nogil:
     """What a character adds to the gap between two words. Two newlines are as wide as a comma."""
     if code == SPACE or code == IGNORE:
         return 0
-    return 1 if code == NEWLINE else APART if KEEP < code < ALONE else NO_GAP
+    return 1 if code == NEWLINE else PHRASE_GAP if KEEP < code < ALONE else NO_GAP
 
 
 cdef struct Cursor:
@@ -208,13 +208,13 @@ cdef struct Cursor:
 
 cdef inline bint is_joined_at(Splitter self, Cursor cursor) noexcept nogil:
     """Whether a multiword term may run on to the word that starts here."""
-    return cursor.gap < APART or (
+    return cursor.gap < PHRASE_GAP or (
         code_at(self, cursor.last_stop) == JOINER and cursor.at == after(cursor.last_stop)
     )
 
 
 cdef int split(Splitter self, Place start, Place end) except -1 nogil:
-    cdef Cursor cursor = Cursor(start, start, APART)
+    cdef Cursor cursor = Cursor(start, start, PHRASE_GAP)
     cdef uint32_t code
     cdef Place at
     while True:
@@ -232,7 +232,7 @@ cdef int split(Splitter self, Place start, Place end) except -1 nogil:
         elif gap_of(code) != NO_GAP:
             cursor.at, cursor.gap = after(at), cursor.gap + gap_of(code)
         else:
-            cursor.at, cursor.gap = read_special(self, at, code), APART
+            cursor.at, cursor.gap = read_special(self, at, code), PHRASE_GAP
 
 
 cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil:
@@ -260,7 +260,7 @@ cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil
             rules[stop[0]] & cues[stop[1]]
         ):
             break
-        is_joined = (cursor.gap < APART) | (at == cursor.last_stop + 1) & joins[(at - 1)[0]]
+        is_joined = (cursor.gap < PHRASE_GAP) | (at == cursor.last_stop + 1) & joins[(at - 1)[0]]
         word[0] = Word(key_of(out, length), -1, 0, out, length, at - text, stop - text, is_joined)
         word, out, at = word + 1, out + length, stop + 1
         cursor = Cursor(at, stop, gaps[stop[0]])

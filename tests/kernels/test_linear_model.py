@@ -73,7 +73,7 @@ def test_a_score_depends_on_its_text_alone(instruction_set, tickets, odd_texts, 
     model, _ = random_model(tickets[0], 20, weights=EVERY_FORM)
     together = model.scores(odd_texts)
     assert (np.vstack([model.scores([text]) for text in odd_texts]) == together).all()
-    monkeypatch.setattr(linear_model, "BLOCK_CHARACTERS", 500)
+    monkeypatch.setattr(linear_model, "BLOCK_WORK", 500)
     monkeypatch.setattr(_binding, "KEPT_BYTES", 0)
     forgetful, _ = random_model(tickets[0], 20, weights=EVERY_FORM)
     assert (forgetful.scores(odd_texts[::-1], n_jobs=3) == together[::-1]).all()
