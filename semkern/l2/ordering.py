@@ -103,12 +103,11 @@ def paper_route(search: Search, lexicon: Lexicon, terms: list[str], placed: np.n
 
 def wordnet_route(
     lexicon: Lexicon,
-    terms: list[str],
+    senses: Ragged,
     alphabetical: np.ndarray,
     measure: str,
     ic: Mapping[str, Any] | None,
 ) -> Route:
-    senses = covered_senses(lexicon, terms)
     placed = alphabetical[senses.sizes[alphabetical] > 0]
     scale = Measure(lexicon, measure, information_content(lexicon, ic), senses.take(placed))
     if not len(placed):
@@ -206,7 +205,8 @@ def order_terms(
     elif vectors is not None:
         route = user_vector_route(lexicon, columns, alphabetical, vectors)
     elif by_wordnet := spacing == "even" or measure is not None or ic is not None:
-        route = wordnet_route(lexicon, columns, alphabetical, measure or "jcn", ic)
+        senses = covered_senses(lexicon, columns)
+        route = wordnet_route(lexicon, senses, alphabetical, measure or "jcn", ic)
     else:
         route = bundled_vector_route(lexicon, columns, alphabetical)
 
