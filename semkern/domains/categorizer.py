@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..classifier.training import distinct_sample
-from ..core.blocks import run_blocks
 from ..core.checks import as_texts, check_count
 from ..core.state import State, fields_of
+from ..kernels.linear_model import fill
 from ..lexicon import Lexicon, bundled_lexicon
-from ..text.counts import text_blocks, with_title
+from ..text.counts import with_title
 from .adaptation import Adaptation
 from .classes import Description, descriptions_of, subjects_of
 from .density import DensityScorer
@@ -55,7 +55,7 @@ class Categorizer:
         return settled(CategorizerSettings(classes, **settings), None)
 
     def with_settings(self, **changes: Any) -> Categorizer:
-        """What was learned is kept, unless the classes or the way to score them change."""
+        """What was learnt is kept, unless the classes or the way to score them change."""
         return settled(replace(self.settings, **changes), self)
 
     def fit(
@@ -64,21 +64,22 @@ class Categorizer:
         members: np.ndarray | None = None,
         titles: Iterable[str] | None = None,
     ) -> Categorizer:
-        """One that has learned from these texts alone. `members` is a boolean matrix of texts by
+        """One that has learnt from these texts alone. `members` is a boolean matrix of texts by
         `classes_`, in which an unlabelled text has no class."""
         bodies, heads = with_titles(texts, titles)
         if members is None:
             members = np.zeros((len(bodies), len(self.scorer.classes)), bool)
         whole = list(map(with_title, heads, bodies))
-        rows = worth_learning(whole, members.any(axis=1))
+        is_labelled = members.sum(axis=1) > 0
+        rows = worth_learning(whole, is_labelled)
         unfitted = replace(self, adaptation=None)
         weights = unfitted.transform([bodies[i] for i in rows], [heads[i] for i in rows])
-        teaches = weights.any(axis=1) | members[rows].any(axis=1)
+        teaches = weights.any(axis=1) | is_labelled[rows]
         rows, weights = rows[teaches], weights[teaches]
         adaptation = Adaptation.fit(
             bundled_lexicon(),
             [whole[i] for i in rows],
-            weights,
+            weights / self.scorer.FULL_WEIGHT,
             members[rows],
             self.descriptions(),
             self.settings.n_jobs,
@@ -117,9 +118,7 @@ class Categorizer:
                 settings[name] = {str(key): sorted(items) for key, items in listing}
         if settings["table"] is not None:
             settings["table"] = checksum(repr(freeze(settings["table"], "table")).encode())
-        settings["fitted"] = (
-            None if adaptation is None else checksum(adaptation.model.sparse.tobytes())
-        )
+        settings["fitted"] = adaptation and checksum(adaptation.model.sparse.tobytes())
         return json.loads(json.dumps(settings, default=float))
 
     @property
@@ -128,17 +127,17 @@ class Categorizer:
 
     def transform(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
         """Texts by `classes_`: the weights, which are all 0 for a text with no evidence."""
-        pairs = zip(*with_titles(texts, titles), strict=True)
-        blocks = text_blocks(pairs, lambda pair: len(pair[0]))
-        return np.vstack(list(run_blocks(self.weigh_block, blocks, self.settings.n_jobs)))
+        bodies, heads = with_titles(texts, titles)
+        weights = np.empty((len(bodies), len(self.scorer.classes)))
+        fill(self.weigh_block, bodies, self.settings.n_jobs, heads, weights)
+        return weights
 
-    def weigh_block(self, pairs: list[tuple[str, str]]) -> np.ndarray:
-        texts, titles = [text for text, _ in pairs], [title for _, title in pairs]
+    def weigh_block(self, texts: list[str], titles: list[str], out: np.ndarray) -> None:
         parser = as_parser(self.settings.parser)
-        weights = self.scorer.weights(texts, titles, self.settings.title_weight, parser)
-        if self.adaptation is None:
-            return weights
-        return self.adaptation.adapt(weights, list(map(with_title, titles, texts)))
+        out[:] = self.scorer.weights(texts, titles, self.settings.title_weight, parser)
+        if self.adaptation is not None:
+            full = self.scorer.FULL_WEIGHT
+            out[:] = full * self.adaptation.adapt(out / full, list(map(with_title, titles, texts)))
 
     def passing(self, weights: np.ndarray) -> np.ndarray:
         return (weights > 0) & (weights >= self.settings.threshold)
@@ -171,16 +170,12 @@ class Categorizer:
     def explain(self, text: str, title: str = "", words: int | None = 10) -> dict[Any, Ranking]:
         """Each label's weight is divided among the terms by what they add to its score."""
         check_count("words", words, optional=True)
-        texts, titles = with_titles([one_text(text)], [title])
+        weights = self.transform([one_text(text)], [title])
         how = self.settings.title_weight, as_parser(self.settings.parser)
-        weights, parts = (
-            self.scorer.weights(texts, titles, *how),
-            self.scorer.parts(text, title, *how),
-        )
+        parts = self.scorer.parts(text, title, *how)
         if self.adaptation is not None:
-            whole = with_title(title, text)
-            parts = self.adaptation.parts(parts, weights, whole)
-            weights = self.adaptation.adapt(weights, [whole])
+            unadapted = self.scorer.weights([text], [title], *how) / self.scorer.FULL_WEIGHT
+            parts = self.adaptation.parts(parts, unadapted, with_title(title, text))
         parts, column_of = parts.dividing(weights[0]), self.scorer.classes.index
         return {label: parts.largest(column_of(label), words) for label, _ in self.rank(weights)[0]}
 

@@ -31,6 +31,8 @@ class DensityScorer:
     classes: list[Any]
     table: TermTable
 
+    FULL_WEIGHT = 0.2  # about the total for a text on the classes, as most senses lie elsewhere
+
     @classmethod
     def build(
         cls, lexicon: Lexicon, domains: DomainTable, subjects: Subjects, is_parsed: bool

@@ -3,33 +3,28 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import chain
-from operator import add
 from typing import Any
 
 import numpy as np
 import scipy
 
 from ..core._strings import Strings
-from ..core.ragged import look_up
 from ..core.sparse import SparseTable, scale_rows, unit_rows
 from ..core.state import State, fields_of
 from ..lexicon import Lexicon
 from ..lexicon.domains import background_of, evidence_of, term_domains
 from ..lexicon.matrices import background_idf, sense_priors
-from ..text.counts import TermCounter
 from ._evidence import Weigher, emphases
-from .classes import Subjects, rolled_up
+from .classes import Subjects
 from .mentions import ROLES, Mentions, Passages, TermTable, by_part_of_speech
 from .parts import Parts
 from .resemblance import Resemblance, Weighed, openings_of
-from .seeds import SeedEvidence, seed_evidence
+from .seeds import seed_evidence
 from .syntax import LinkGrammar
 from .table import DomainTable
+from .topics import other_topics
 
 PARSED_SHARE = 0.25  # of a parsed term's evidence, which comes from its senses in that role alone
-TOPIC_DEPTH = 2  # the level of the hierarchy that has subjects such as sport, law and medicine
-CLAIMED_SHARE = 0.7  # a seed claims each topic that it points to this strongly, beside its first
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +38,8 @@ class EvidenceScorer:
     lift: np.ndarray
     resemblance: Resemblance | None
 
+    FULL_WEIGHT = 1.0  # the total for a text that is surely about the classes
+
     @classmethod
     def build(
         cls, lexicon: Lexicon, domains: DomainTable, subjects: Subjects, is_parsed: bool
@@ -54,10 +51,10 @@ class EvidenceScorer:
         if subjects.is_listed:
             members = np.hstack([members, other_topics(lexicon, domains, subjects, by_domain)])
         columns = scipy.sparse.csr_array(members, dtype=np.float32)
-        seeded, extra = SeedEvidence(columns[:0], Strings())
-        evidence = by_domain @ columns
+        evidence, seeded, extra = by_domain @ columns, columns[:0], Strings()
         if any(subjects.seeds):  # beside them, the name of a domain is an everyday word too
-            seeded, extra = seed_evidence(lexicon, list(map(add, subjects.named, subjects.seeds)))
+            phrases = [a + b for a, b in zip(subjects.named, subjects.seeds, strict=True)]
+            seeded, extra = seed_evidence(lexicon, phrases)
             seeded.resize(terms + len(extra), members.shape[1])
             evidence = evidence.maximum(seeded[:terms])
 
@@ -68,19 +65,12 @@ class EvidenceScorer:
             in_any_role = scipy.sparse.vstack([evidence] * (ROLES - 1), "csr")
             blocks.append((1 - PARSED_SHARE) * in_any_role + PARSED_SHARE * in_role)
             has_senses = np.append(has_senses, np.diff(priors.indptr) > 0)
-        rarity = np.sqrt(background_idf(lexicon))
-        rarity = np.append(np.resize(rarity, len(has_senses)), np.full(len(extra), rarity.max()))
-        rows = scipy.sparse.vstack([*blocks, seeded[terms:]], "csr", np.float32)
+        table = term_table(lexicon, [*blocks, seeded[terms:]], has_senses, extra)
+
         # The names in the user's own table may be mere codes, so there the table alone speaks.
         has_words = domains.is_bundled or any(subjects.seeds)
-        return cls(
-            subjects.classes,
-            TermTable(
-                lexicon.words, SparseTable.of(scale_rows(rows, rarity)), terms, has_senses, extra
-            ),
-            background_of(lexicon, evidence) ** -0.5,
-            Resemblance.build(lexicon, domains, subjects) if has_words else None,
-        )
+        resemblance = Resemblance.build(lexicon, domains, subjects) if has_words else None
+        return cls(subjects.classes, table, background_of(lexicon, evidence) ** -0.5, resemblance)
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
@@ -140,22 +130,11 @@ class EvidenceScorer:
         return parts.plus(self.resemblance.parts(weighed, opening))
 
 
-def other_topics(
-    lexicon: Lexicon, domains: DomainTable, subjects: Subjects, by_domain: scipy.sparse.csr_array
-) -> np.ndarray:
-    """Domains by topics: the parts of the hierarchy that speak against all of the classes.
-
-    The seed "car" claims transport as the domain would, so a text on cars is not off topic.
-    """
-    is_general = domains.under @ (np.array(domains.names) == "factotum")
-    topics = rolled_up(domains, TOPIC_DEPTH).members & ~is_general[:, None]
-    is_taken = subjects.members.any(axis=1)
-    if seeds := list(chain(*subjects.seeds)):
-        counts, terms = TermCounter(lexicon.words).count(seeds, n_jobs=1)
-        rarity = np.sqrt(look_up(background_idf(lexicon), terms.entries, 0))
-        profiles = counts @ (rarity[:, None] * by_domain[terms.entries].toarray()) @ topics
-        profiles /= np.sqrt(background_of(lexicon, by_domain) @ topics + 1e-6)
-        is_claimed = profiles > CLAIMED_SHARE * profiles.max(axis=1, keepdims=True)
-        is_taken |= topics @ is_claimed.any(axis=0)
-    topics &= ~is_taken[:, None]
-    return topics[:, topics.any(axis=0)]
+def term_table(
+    lexicon: Lexicon, blocks: list[scipy.sparse.csr_array], has_senses: np.ndarray, extra: Strings
+) -> TermTable:
+    """The blocks of rows, each row times the root of its term's rarity. `extra` are the rarest."""
+    rarity = np.sqrt(background_idf(lexicon))
+    factors = np.append(np.resize(rarity, len(has_senses)), np.full(len(extra), rarity.max()))
+    cells = SparseTable.of(scale_rows(scipy.sparse.vstack(blocks, "csr", np.float32), factors))
+    return TermTable(lexicon.words, cells, lexicon.term_count, has_senses, extra)

@@ -30,7 +30,8 @@ class Verdicts(NamedTuple):
 
     @classmethod
     def of(cls, weights: np.ndarray) -> Verdicts:
-        totals, has_evidence = weights.sum(axis=1), weights.any(axis=1)
+        totals = weights.sum(axis=1)
+        has_evidence = totals > 0
         filled = np.where(has_evidence[:, None], weights, 1)
         shares = filled / filled.sum(axis=1, keepdims=True)
         padded = np.pad(shares * has_evidence[:, None], [(0, 0), (0, 1)])  # for a single class

@@ -28,7 +28,7 @@ from .parts import Parts, linear_parts
 from .table import DomainTable
 
 OPENING_CHARACTERS = 600  # the start of a text tells its subject as well as the whole does
-MOST_TITLE_REPEATS = 4
+MOST_TITLE_REPEATS = 4  # counts are damped, so more would add little
 DOMAIN_WEIGHT = 0.75  # the nearest of many domains is nearer by chance; this matches it to a seed
 
 # A cosine's weight beside the root of a WordNet share. It has halved when WordNet's evidence peaks
@@ -39,9 +39,8 @@ COSINE_WEIGHT, HALVING_PEAK = 10.0, 20.0
 NEUTRAL_COSINE, COSINE_LOG_ODDS, DOUBT = 0.26, 18.0, 0.1
 # The vectors may lack a seed that WordNet lacks. A text with one counts as at least this near.
 OWN_SEED_COSINE = 0.5
-# Without WordNet's evidence, a text needs this cosine to get a label: the first if it has a term,
-# and the second, which takes nearly the words of a seed, if it has only function words.
-LEAST_COSINE_ALONE = 0.22, 0.7
+LEAST_COSINE_ALONE = 0.22  # for a label with no evidence from WordNet; unrelated words have less
+LEAST_COSINE_WITHOUT_TERMS = 0.7  # a text of function words must be nearly a seed itself
 
 
 class Weighed(NamedTuple):
@@ -94,15 +93,14 @@ class Resemblance:
         cosines = self.model.scores(openings)
         if len(self.starts) < cosines.shape[1]:
             cosines = np.maximum.reduceat(cosines, self.starts, axis=1)
-        shares = reshared(
-            weighed.shares, np.sqrt(weighed.shares) + cosine_weights(weighed) * cosines
-        )
+        scores = np.sqrt(weighed.shares) + cosine_weights(weighed) * cosines
+        shares = reshared(weighed.shares, scores)
 
         nearest = np.maximum(cosines.max(axis=1), OWN_SEED_COSINE * weighed.has_extra)
         coverage = weighed.coverage
         log_odds = np.log((coverage + DOUBT) / (1 - coverage + DOUBT))
         belonging = sigmoid(log_odds + COSINE_LOG_ODDS * (nearest - NEUTRAL_COSINE))
-        least = np.where(weighed.sizes > 0, *LEAST_COSINE_ALONE)
+        least = np.where(weighed.sizes > 0, LEAST_COSINE_ALONE, LEAST_COSINE_WITHOUT_TERMS)
         has_evidence = (weighed.peaks > 0) | (nearest >= least)
         shares *= (belonging * has_evidence)[:, None]
         return shares

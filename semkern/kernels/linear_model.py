@@ -198,9 +198,7 @@ def read_sparse(state: State, shape: tuple[int, int]) -> np.ndarray:
     return sparse.view(np.int8).reshape(shape)
 
 
-def fill(
-    run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: np.ndarray
-) -> None:
+def fill(run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: Any) -> None:
     """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
     if 0 < len(texts) < SMALL_BATCH and sum(map(len, texts)) < BLOCK_WORK:
         return run(texts, *results)

@@ -35,7 +35,9 @@ def fitted(pool):
     return DomainCategorizer(CLASSES).fit(pool)
 
 
-def test_fit_learns_the_words_that_go_with_each_class(fitted):
+@pytest.mark.parametrize("method", ["evidence", "paper"])
+def test_fit_learns_the_words_that_go_with_each_class(method, pool):
+    fitted = DomainCategorizer(CLASSES, method=method).fit(pool)
     assert clone(fitted).predict(JARGON.values()).tolist() == [None] * 4
     assert fitted.predict(JARGON.values()).tolist() == list(CLASSES)
     assert fitted.predict(["", "and so on", "asdf qwer"]).tolist() == [None] * 3
