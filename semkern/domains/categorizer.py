@@ -165,7 +165,8 @@ class Categorizer:
         return chosen * passing
 
     def answers(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> Verdicts:
-        return Verdicts.of(self.transform(texts, titles))
+        by_domains = isinstance(self.scorer, EvidenceScorer) and not self.scorer.has_seeds
+        return Verdicts.of(self.transform(texts, titles), by_domains)
 
     def explain(self, text: str, title: str = "", words: int | None = 10) -> dict[Any, Ranking]:
         """Each label's weight is divided among the terms by what they add to its score."""

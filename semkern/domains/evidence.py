@@ -37,6 +37,7 @@ class EvidenceScorer:
     table: TermTable
     lift: np.ndarray
     resemblance: Resemblance | None
+    has_seeds: bool
 
     FULL_WEIGHT = 1.0  # the total for a text that is surely about the classes
 
@@ -70,7 +71,8 @@ class EvidenceScorer:
         # The names in the user's own table may be mere codes, so there the table alone speaks.
         has_words = domains.is_bundled or any(subjects.seeds)
         resemblance = Resemblance.build(lexicon, domains, subjects) if has_words else None
-        return cls(subjects.classes, table, background_of(lexicon, evidence) ** -0.5, resemblance)
+        lift = background_of(lexicon, evidence) ** -0.5
+        return cls(subjects.classes, table, lift, resemblance, any(subjects.seeds))
 
     def state(self) -> dict[str, Any]:
         return fields_of(self)
@@ -84,7 +86,7 @@ class EvidenceScorer:
         if "resemblance" in state:
             resemblance = Resemblance.from_state(state.part("resemblance"), len(classes))
         lift = state.array("lift", np.float64, (table.cells.columns,))
-        return cls(classes, table, lift, resemblance)
+        return cls(classes, table, lift, resemblance, state.value("has_seeds", bool))
 
     def weigher(self) -> Weigher:
         table = self.table

@@ -12,10 +12,11 @@ Ranking = list[tuple[Any, float]]
 
 FEW = 8  # for up to this many columns, finding the largest again and again beats sorting
 
-# The log-odds that the best label is right: a constant, and the factors of its lead over the
-# runner-up in the roots of their shares, and of the root of the text's total weight. They are from
-# a logistic regression on training rows of five corpora, before and after `fit`.
-BASE_LOG_ODDS, BY_LEAD, BY_TOTAL = -2.5, 3.3, 1.9
+# The log-odds that the best label is right: a constant, the factors of the root of the runner-up's
+# share beside its own and of the log of the text's total weight, and what is added if the classes
+# are all domains. They are from a logistic regression on training rows of five corpora, before and
+# after `fit`, with one text in thirteen from another corpus.
+BASE_LOG_ODDS, BY_RUNNER_UP, BY_TOTAL, BY_DOMAINS = 2.0, -2.9, 0.8, 1.1
 
 
 class Verdicts(NamedTuple):
@@ -29,7 +30,7 @@ class Verdicts(NamedTuple):
     has_evidence: np.ndarray
 
     @classmethod
-    def of(cls, weights: np.ndarray) -> Verdicts:
+    def of(cls, weights: np.ndarray, by_domains: bool) -> Verdicts:
         totals = weights.sum(axis=1)
         has_evidence = totals > 0
         filled = np.where(has_evidence[:, None], weights, 1)
@@ -37,8 +38,9 @@ class Verdicts(NamedTuple):
         padded = np.pad(shares * has_evidence[:, None], [(0, 0), (0, 1)])  # for a single class
         columns = best_columns(padded, 2)
         first, second = np.take_along_axis(padded, columns, axis=1).T
-        lead = np.sqrt(first) - np.sqrt(second)
-        confidence = sigmoid(BASE_LOG_ODDS + BY_LEAD * lead + BY_TOTAL * np.sqrt(totals))
+        closeness = np.sqrt(second / np.where(has_evidence, first, 1))
+        base = BASE_LOG_ODDS + BY_DOMAINS * by_domains
+        confidence = sigmoid(base + BY_RUNNER_UP * closeness + BY_TOTAL * np.log(totals + 1e-4))
         best, runner_up = np.where([first > 0, second > 0], columns.T, -1)
         return cls(weights, shares, confidence * has_evidence, best, runner_up, has_evidence)
 

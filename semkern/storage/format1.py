@@ -170,12 +170,12 @@ def categorizer(old: Old) -> Old:
     return part(
         settings=settings,
         table_path=table_path,
-        scorer=scorer(old.scorer_),
+        scorer=scorer(old.scorer_, bool(old.seeds)),
         adaptation=adaptation(old.adaptation_) if getattr(old, "adaptation_", None) else None,
     )
 
 
-def scorer(old: Old) -> Old:
+def scorer(old: Old, has_seeds: bool) -> Old:
     table = part(
         words=old.counter.words,
         cells=old.evidence,
@@ -184,7 +184,7 @@ def scorer(old: Old) -> Old:
         extra=old.extra,
     )
     classes = [hashable(label) for label in old.labels]
-    return part(classes=classes, table=table, lift=getattr(old, "lift", None))
+    return part(classes=classes, table=table, lift=getattr(old, "lift", None), has_seeds=has_seeds)
 
 
 def adaptation(old: Old) -> Old:

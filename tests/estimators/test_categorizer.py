@@ -160,7 +160,8 @@ def test_shares_confidence_and_runner_up():
         categorizer.classes_[shares.argmax(axis=1)][:3], categorizer.predict(texts)[:3]
     )
     clear, mixed, foreign, gibberish = categorizer.confidence(texts)
-    assert clear > 0.8 > max(mixed, foreign) > gibberish == 0
+    assert clear > max(mixed, 0.9)
+    assert mixed > 0.2 > foreign > gibberish == 0
     answers = categorizer.model_.answers(texts)
     assert {answers.best[1], answers.runner_up[1]} == {1, 3}
     assert (answers.best[3], answers.runner_up[3]) == (-1, -1)
