@@ -17,17 +17,14 @@ from ..learning.svm import TrainingRows, weighted_sums
 NAME_BREAK = re.compile(r"[_./\\|:-]+|(?<=\w[a-z])(?=[A-Z][a-z])")
 WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\x7f]|[A-Za-z][+#]")  # which "7", "A" and "T1" lack
 
-# Some descriptions are like every text. Their likeness to the other descriptions shows which, but
-# overstates it, as all are phrased alike.
-LIKENESS_OF_OTHERS = 0.3
+RIDGE, RIDGE_GROWTH = 2.0, 0.025  # see `contrasted`; it grows with the number of classes
 
 
 class Likeness(NamedTuple):
-    """A text's prior scores are its dense features @ `weights`, less `usual`."""
+    """A text's prior scores are its dense features @ `weights`."""
 
     prior: Prior
     weights: np.ndarray
-    usual: np.ndarray
 
 
 def name_as_text(label: Any) -> list[str]:
@@ -70,11 +67,25 @@ def description_texts(classes: Sequence[Any], descriptions: Any) -> list[list[st
 
 
 def likeness_to(features: Features, descriptions: TrainingRows) -> Likeness:
-    """How like each class's descriptions a text is, beyond what is usual for any text."""
+    """How like each class's descriptions a text is, by the dense features."""
     members = descriptions.sides > 0
-    sizes = members.sum(axis=0)
-    means = weighted_sums(features.dense_only(), descriptions.rows, members / np.maximum(sizes, 1))
-    to_others = (means.scores(descriptions.rows) * ~members).sum(axis=0)
-    usual = LIKENESS_OF_OTHERS * to_others / np.maximum(len(members) - sizes, 1)
-    prior = Prior(lambda rows: means.scores(rows) - usual, descriptions)
-    return Likeness(prior, means.coef(), usual)
+    amounts = members / np.maximum(members.sum(axis=0, dtype=np.float32), 1)
+    means = weighted_sums(features.dense_only(), descriptions.rows, amounts).coef().T
+    weights = contrasted(means).T
+    return Likeness(Prior(lambda rows: features.dense_times(rows, weights), descriptions), weights)
+
+
+def contrasted(vectors: np.ndarray) -> np.ndarray:
+    """The classes' descriptions, a row each, with less of what many of them share.
+
+    Among "alarm set" and "alarm remove", "alarm" tells little. Each row becomes the ridge
+    regression that picks its class out from the others, at the length that it had.
+    """
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    if not lengths.any():
+        return vectors
+    ridge = (RIDGE + RIDGE_GROWTH * len(vectors)) * lengths.max() ** 2
+    left, values, right = np.linalg.svd(vectors.astype(np.float64), full_matrices=False)
+    picks = left * (values / (values**2 + ridge)) @ right
+    picks *= lengths / np.maximum(np.linalg.norm(picks, axis=1, keepdims=True), 1e-30)
+    return picks.astype(np.float32)

@@ -23,6 +23,7 @@ from ..text.counts import text_blocks
 from ..text.vocabulary import Batch
 from .attribution import Attribution, ClassWeights
 from .contributions import INTERCEPT, LEAST_REASON, Contribution, Explanation, reason
+from .descriptions import contrasted
 
 TELLING_TERMS = 500  # for each class: enough to hold a near relative of most words
 DESCRIPTION = "description"  # in place of a kernel's name
@@ -113,7 +114,8 @@ class Explainer:
         rows = np.arange(len(self.classes))
         if self.descriptions is None or not self.descriptions.weights.any():
             return ClassWeights({}, rows, np.zeros(len(rows)))
-        dense = ClassWeights.by_kernel(self.blend, self.descriptions.features(self.model.space))
+        means = self.descriptions.features(self.model.space)
+        dense = ClassWeights.by_kernel(self.blend, contrasted(means))
         return ClassWeights(dense, rows, self.descriptions.weights)
 
     def explain(self, text: str, label: Any = None) -> Explanation:

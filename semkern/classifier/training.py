@@ -131,7 +131,7 @@ def linear_model(
     space: FeatureSpace, learnt: Learnt, likeness: Likeness, one_score: bool
 ) -> LinearModel:
     """The prior is linear in the features too, so it joins the weights and costs nothing later."""
-    coef, intercepts = learnt.coef, learnt.intercepts - learnt.prior_weights * likeness.usual
+    coef, intercepts = learnt.coef, learnt.intercepts
     coef[space.blend.sparse_width :] += learnt.prior_weights * likeness.weights
     if one_score:
         coef, intercepts = np.diff(coef) / 2, np.diff(intercepts) / 2

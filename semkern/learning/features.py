@@ -6,22 +6,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy.sparse as sp
+import scipy
 
 from ..core.blocks import slices
 from ._descent import DENSE_ONE, PADDING
+
+BLOCK_ROWS = 256  # unpacked at a time, which stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """A row for each text, at most 1 long. `dense` is laid out as _descent.pyx describes."""
 
-    sparse: sp.csr_array
+    sparse: scipy.sparse.csr_array
     dense: np.ndarray
     dense_width: int  # without the padding
 
     @classmethod
-    def from_blocks(cls, blocks: Iterable[tuple[sp.csr_array, np.ndarray]], texts: int) -> Features:
+    def from_blocks(
+        cls, blocks: Iterable[tuple[scipy.sparse.csr_array, np.ndarray]], texts: int
+    ) -> Features:
         """From consecutive blocks of rows, so that the dense part is never whole as floats."""
         sparse_blocks, dense, start = [], None, 0
         for sparse_block, dense_block in blocks:
@@ -32,7 +36,7 @@ class Features:
             sparse_blocks.append(sparse_block.astype(np.float32))
             start += size
         assert dense is not None, "even no texts make one block"
-        sparse = sp.vstack(sparse_blocks, "csr")
+        sparse = scipy.sparse.vstack(sparse_blocks, "csr")
         sparse.indices = sparse.indices.astype(np.int32, copy=False)
         return cls(sparse, dense, width)
 
@@ -46,13 +50,23 @@ class Features:
     def dense_rows(self, rows: np.ndarray | slice) -> np.ndarray:
         return self.dense[rows, : self.dense_width] * np.float32(1 / DENSE_ONE)
 
+    def dense_times(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """These rows' dense features times a matrix.
+
+        It is summed in float64 and then rounded, so that BLAS's threads do not show in the result.
+        """
+        product = np.zeros((len(rows), weights.shape[1]), np.float32)
+        for part in slices(len(rows), BLOCK_ROWS) if weights.any() else ():
+            product[part] = self.dense_rows(rows[part]) @ weights.astype(np.float64)
+        return product
+
     def dense_only(self) -> Features:
-        return replace(self, sparse=sp.csr_array((len(self), 0), dtype=np.float32))
+        return replace(self, sparse=scipy.sparse.csr_array((len(self), 0), dtype=np.float32))
 
     def squares(self, rows: np.ndarray) -> np.ndarray:
         """These rows' squared lengths."""
         squares = self.sparse[rows].power(2).sum(axis=1)
-        for part in slices(len(rows), 4096):
+        for part in slices(len(rows), BLOCK_ROWS):
             dense = self.dense_rows(rows[part])
             squares[part] += np.einsum("ij,ij->i", dense, dense)
         return squares

@@ -2,9 +2,16 @@
 
 import numpy as np
 import pytest
+from sklearn.linear_model import Ridge
 
 from semkern import SemanticSVC
-from semkern.classifier.descriptions import description_texts, name_as_text
+from semkern.classifier.descriptions import (
+    RIDGE,
+    RIDGE_GROWTH,
+    contrasted,
+    description_texts,
+    name_as_text,
+)
 
 CLASSES = {
     "motoring": "cars and driving",
@@ -39,6 +46,14 @@ def test_a_description_replaces_the_name_of_its_class_alone():
         ["three"],
     ]
     assert description_texts(["cc"], None) == [[]]
+
+
+def test_contrasts_are_ridge_regressions_of_the_descriptions_length():
+    vectors = np.random.default_rng(0).normal(1, 1, (6, 20))
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    ridge = Ridge(RIDGE + 6 * RIDGE_GROWTH, fit_intercept=False).fit(vectors, np.eye(6)).coef_
+    expected = ridge / np.linalg.norm(ridge, axis=1, keepdims=True)
+    assert contrasted(vectors) == pytest.approx(expected, abs=1e-6)
 
 
 def test_descriptions_alone_classify(tickets):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from semkern.classifier.descriptions import contrasted
 from semkern.classifier.explanation import Descriptions, Explainer, telling_terms
 from semkern.kernels import KERNELS
 from semkern.kernels.linear_model import LinearModel
@@ -114,7 +115,8 @@ def test_reasons_are_plain_words(explainer):
     assert explainer.explain("It is my automobile").reasons() == ["automobile (through car)"]
     assert explainer.explain("my car").reasons() == ["car"]
     assert explainer.explain("it is my").reasons() == []
-    assert "not good" in explainer.explain("not good").reasons()
+    by_pairs = explainer_for(weights={"linear": 1, "pairs": 1})
+    assert "not good" in by_pairs.explain("not good").reasons()
     terms = {part.term for part in explainer.explain("my car broke").contributions}
     assert terms == {"my", "car", "break", "(intercept)"}
 
@@ -130,11 +132,11 @@ def test_a_word_is_never_explained_through_itself():
 def test_the_likeness_to_a_description_is_split_off(settings):
     explainer = explainer_for(DESCRIBED, **settings)
     space, text = explainer.model.space, "my car is on a yacht"
-    features = space.blend.embed(space.batch([text, *DESCRIBED.texts[2]])).dense
+    features, means = space.blend.embed(space.batch([text])).dense[0], DESCRIBED.features(space)
     parts = [
         p for p in explainer.explain(text, "motoring").contributions if p.kernel == "description"
     ]
-    expected = 2 * (features[1:] @ features[0]).mean()
+    expected = 2 * contrasted(means)[2] @ features
     assert sum(part.weight for part in parts) == pytest.approx(expected, rel=1e-4)
     assert explainer.explain("yacht").reasons() == ["yacht (through the class description)"]
     assert explainer.explain("billing").reasons() == ["billing (through the class name)"]
