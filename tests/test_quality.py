@@ -59,7 +59,8 @@ def accuracy(news, size, unlabeled=(), named=False):
 
 
 @pytest.mark.parametrize(
-    ("size", "named", "floor"), [(0, True, 0.4), (2, False, 0.62), (2, True, 0.77), (10, False, 0.83)]
+    ("size", "named", "floor"),
+    [(0, True, 0.4), (2, False, 0.62), (2, True, 0.77), (10, False, 0.83)],
 )
 def test_few_labels(news, size, named, floor):
     assert accuracy(news, size, named=named) > floor
@@ -100,3 +101,23 @@ def test_several_labels_a_text_with_many_rare_ones(reuters):
         f1_score(truth, guesses, average=m, zero_division=0) for m in ("micro", "macro")
     )
     assert micro > 0.865 and macro > 0.52
+
+
+def test_unlabelled_texts_help_several_labels_a_text(news):
+    def pairs(start, stop):
+        """Every third text is joined to one on another topic."""
+        texts, topics = rows_of(news, start, stop)
+        others = [
+            (row + len(texts) // 2) % len(texts) if row % 3 == 0 else row
+            for row in range(len(texts))
+        ]
+        rows = [sorted({row, other}) for row, other in enumerate(others)]
+        return [" ".join(texts[i] for i in row) for row in rows], [
+            [topics[i] for i in row] for row in rows
+        ]
+
+    alone, helped = (
+        SemanticSVC().fit(*pairs(0, 3), unlabeled=pool).score(*pairs(10, 30))
+        for pool in ([], pairs(30, 90)[0])
+    )
+    assert helped > alone + 0.01

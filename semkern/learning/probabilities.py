@@ -69,15 +69,13 @@ def matching_sharpness(scores: np.ndarray, mean_sureness: float, multilabel: boo
     return middle
 
 
-def matching_offsets(
-    logits: np.ndarray, totals: np.ndarray, multilabel: bool, stiffness: float
-) -> np.ndarray:
+def matching_offsets(logits: np.ndarray, totals: np.ndarray, stiffness: float) -> np.ndarray:
     """What to add to each class's logits so that its probabilities sum to about its total.
 
     `stiffness` holds the offsets near 0: at 1, they go half of the way.
     """
     offsets = np.zeros(logits.shape[1], np.float32)
     for _ in range(20):
-        found = probabilities_of(logits + offsets, multilabel).sum(axis=0)
+        found = softmax(logits + offsets).sum(axis=0)
         offsets += (np.log((totals + 1) / (found + 1)) - stiffness * offsets) / (1 + stiffness)
     return offsets

@@ -17,6 +17,8 @@ SEED_SHARPNESS = 8.0  # for guessing the pool's shares
 # them counts for little where the pool seems to have few of the classes, and never for all.
 UNEVEN, EVEN = 0.45, 0.75  # the effective number of classes in the pool, as a share of all
 LEAST_TRUST, MOST_TRUST = 0.2, 0.7
+# A pool on other subjects has wrong seeds too. These are usual texts' best prior scores.
+UNFAMILIAR, FAMILIAR, UNFAMILIAR_TRUST = 0.075, 0.105, 0.2
 
 
 class Seeds(NamedTuple):
@@ -38,6 +40,12 @@ def choose_seeds(pool: np.ndarray, scores: np.ndarray) -> Seeds:
     evenness = np.exp(-shares @ np.log(shares)) / n_classes
     trust = np.interp(evenness, [UNEVEN, EVEN], [LEAST_TRUST, MOST_TRUST])
     return Seeds(TrainingRows.of(pool[chosen], guesses[chosen], n_classes), float(trust))
+
+
+def familiarity(prior_scores: np.ndarray) -> float:
+    """A factor on the trust in a pool, which is low if its usual text is like no description."""
+    usual = np.median(prior_scores.max(axis=1))
+    return float(np.interp(usual, [UNFAMILIAR, FAMILIAR], [UNFAMILIAR_TRUST, 1]))
 
 
 def best_of_each(classes: np.ndarray, merit: np.ndarray, quotas: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from .mixture import Lesson, Mixture
 from .nearness import class_centres
 from .prior import Prior, trust_in
 from .probabilities import matching_sharpness, sureness
-from .seeds import choose_seeds
+from .seeds import choose_seeds, familiarity
 from .self_training import self_train
 from .svm import Solver, TrainingRows
 
@@ -186,6 +186,8 @@ def seeded_lesson(
     if len(pool) < SEEDING_POOL * len(first.model.offsets):
         return first
     seeds, trust = choose_seeds(pool, first.model.scores(pool))
+    if prior.membership is None:
+        trust *= familiarity(prior.scores(pool))
     folds, rest = Folds.split(seeds.sides), np.setdiff1d(pool, seeds.rows)
     seeded = first_lesson(solver, seeds, folds, prior, goal, are_seeds=True)
     seeded = self_train(solver, seeds, folds, seeded, rest, goal.multilabel)

@@ -46,7 +46,7 @@ def test_the_sharpness_that_drew_the_labels_is_found(sharpness):
 
 def test_offsets_give_each_class_its_total():
     logits, totals = np.random.default_rng(0).normal(size=(600, 3)), np.array([400, 150, 50])
-    offsets = matching_offsets(logits, totals, False, 0)
+    offsets = matching_offsets(logits, totals, 0)
     assert softmax(logits + offsets).sum(axis=0) == pytest.approx(totals, abs=1)
 
 
