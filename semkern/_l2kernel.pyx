@@ -587,10 +587,14 @@ cdef int64_t list_touched(const Tile* tile, uint16_t* touched) noexcept nogil:
     return count
 
 
-def copy_across(real[:, ::1] K, const int64_t[::1] rows, int64_t start):
-    """K[j, i] = K[i, j], for each i in rows[start:] and each j before it in `rows`."""
-    cdef int64_t a, b
+def copy_across(real[:, ::1] K, const int64_t[::1] rows, const int64_t[::1] partners):
+    """Copy K[i, j] from below the diagonal to above it, for chosen pairs of rows.
+
+    rows[a] is paired with each of the following rows, up to rows[partners[a]] but without it.
+    """
+    cdef int64_t a, b, i, j
     with nogil:
-        for b in range(rows.shape[0]):
-            for a in range(max(start, b + 1), rows.shape[0]):
-                K[rows[b], rows[a]] = K[rows[a], rows[b]]
+        for a in range(rows.shape[0]):
+            for b in range(a + 1, partners[a]):
+                i, j = max(rows[a], rows[b]), min(rows[a], rows[b])
+                K[j, i] = K[i, j]

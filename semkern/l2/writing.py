@@ -7,13 +7,12 @@ import numpy as np
 from .._l2kernel import Contents, copy_across, fill_directly
 from ..core._rows import Rows
 from ..core.arrays import as_csr, as_rows, check_memory, csr, memory_size
-from ..core.blocks import fill_blocks, slices
+from ..core.blocks import fill_blocks
 from .index import Index, split_for
 from .operands import Operands
 
 INDEX_COST = 4  # in direct products, for each entry and column
 ROUNDING = 1e-4  # more than a float32 sum is off by
-ACROSS_ROWS = 64  # copied across the diagonal at once, so that both sides stay in cache
 # Memory of this size comes straight from the system, so its zeros are free. But older NumPy gives
 # zeros no huge pages, which costs more than clearing.
 FRESH_BYTES = 2**25 if np.lib.NumpyVersion(np.__version__) >= "2.2.0" else np.inf
@@ -92,39 +91,38 @@ def write_symmetric(operands: Operands, out: np.ndarray, contents: Contents) -> 
     X, line, ceiling, n_jobs = operands.X, operands.line, operands.ceiling, operands.n_jobs
     split = split_for(line, X, X, out.dtype, mirrored=True)
     if not split.heads and contents != Contents.ADDENDS:
-        X, crowded = along_the_line(operands)
-        write_rows_of(
-            Index(line, split, X, out.dtype, n_jobs), X, 0, out, contents, ceiling, n_jobs
-        )
-        fill_blocks(
-            lambda part: copy_across(out, crowded[: part.stop], part.start),
-            slices(len(crowded), ACROSS_ROWS),
-            n_jobs,
-        )
+        X, rows, positions = along_the_line(operands)
+        index = Index(line, split, X, out.dtype, n_jobs)
+        write_rows_of(index, X, 0, out, contents, ceiling, n_jobs)
+        copy_across(out, rows, positions.searchsorted(positions + line.reach, "right"))
         return
     index = Index(line, split, X, out.dtype, n_jobs)
 
     def write_block(rows: slice) -> None:
         index.tiles(X, rows.start, rows.stop).write(out.view(np.uint8), contents, ceiling, True)
         for first in range(rows.start, rows.stop, index.panel_rows):
-            last = min(first + index.panel_rows, rows.stop)
-            copy_across(out, np.arange(first, last, dtype=np.int64), 0)
+            square = np.arange(first, min(first + index.panel_rows, rows.stop), dtype=np.int64)
+            copy_across(out, square, np.full_like(square, len(square)))
 
     fill_blocks(write_block, index.blocks(X.n), n_jobs)
 
 
-def along_the_line(operands: Operands) -> tuple[Rows, np.ndarray]:
-    """X with each row's entries in order of position, and the rows in which two windows meet.
+def along_the_line(operands: Operands) -> tuple[Rows, np.ndarray, np.ndarray]:
+    """X with each row's entries in order of position, and its crowded entries' rows and positions.
 
-    K[i, j] and K[j, i] then add the same products in the same order, unless both rows are crowded.
+    An entry is crowded if its window overlaps that of the next; they come in order of position.
+    K[i, j] and K[j, i] add the same products in the same order, unless a crowded entry of one row
+    reaches a crowded entry of the other.
     """
     X, size = as_csr(operands.X), operands.line.size
     positions = np.arange(size) if operands.order is None else operands.order.places[:, 0]
     placed = csr(X.data, positions[X.indices], X.indptr, size)
     placed.sum_duplicates()
     owners = np.repeat(np.arange(X.shape[0], dtype=np.int64), np.diff(placed.indptr))
-    meet = (np.diff(owners) == 0) & (np.diff(placed.indices) < 2 * operands.line.reach)
+    is_crowded = (np.diff(owners) == 0) & (np.diff(placed.indices) < 2 * operands.line.reach)
     columns = np.empty(size, np.int32)
     columns[positions] = np.arange(size)
     rows = as_rows(csr(placed.data, columns[placed.indices], placed.indptr, size), "X")
-    return rows, np.unique(owners[1:][meet])
+    crowded = np.flatnonzero(is_crowded)
+    crowded = crowded[placed.indices[crowded].argsort(kind="stable")]
+    return rows, owners[crowded], placed.indices[crowded]

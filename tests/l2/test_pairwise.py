@@ -194,6 +194,15 @@ def test_memory_follows_the_entries_of_hashed_rows(X):
     close((F @ F.T).toarray(), expected)
 
 
+@pytest.mark.parametrize("width", [2, 3, 6])
+def test_scattering_both_halves_is_symmetric_to_the_last_bit(width, instruction_set, monkeypatch):
+    monkeypatch.setattr(index, "MIRRORED_HEAD_PRODUCTS", np.inf)
+    rng = np.random.default_rng(width)
+    X = sp.csr_array((rng.random((300, 80)) < 0.12) * rng.normal(size=(300, 80)))
+    K = l2_kernel(X, order=random_order(rng, 80), width=width, decay=0.1)
+    assert_array_equal(K, K.T)
+
+
 def test_many_rows_and_positions_past_sixteen_bits():
     rng = np.random.default_rng(1)
     X = documents(rng, 5000, 60)
