@@ -63,7 +63,7 @@ cdef class MentionList:
 
 
 @cython.final
-cdef class Sheet:
+cdef class Weighing:
     """The results for a block of texts, and room for one text's profile."""
 
     cdef tuple results
@@ -107,7 +107,7 @@ cdef class Weigher:
             passages[i] = text_of(held[i])
         cdef Bag bag = Bag(self.scanner, False, False, 0)
         cdef MentionList mentions = MentionList()
-        cdef Sheet sheet = Sheet(n, self.classes, self.lift.shape[0])
+        cdef Weighing work = Weighing(n, self.classes, self.lift.shape[0])
         cdef int64_t[::1] sizes = np.zeros(n, np.int64)
         with nogil:
             for i in range(n):
@@ -115,8 +115,8 @@ cdef class Weigher:
                 if passages[i].length:
                     sizes[i] = self.read(bag, passages[i], title_weight, mentions)
                 sizes[i] += self.read(bag, passages[n + i], 1, mentions)
-                self.weigh(mentions.rows, mentions.weights, mentions.size, sheet, i)
-        return (*sheet.results, np.asarray(sizes))
+                self.weigh(mentions.rows, mentions.weights, mentions.size, work, i)
+        return (*work.results, np.asarray(sizes))
 
     def weigh_mentions(self, mentions):
         """The same from `Mentions`, and their weights after handing out."""
@@ -124,10 +124,10 @@ cdef class Weigher:
         cdef const int32_t[::1] rows = np.append(mentions.rows.values, np.int32(0))  # never empty
         cdef double[::1] handed = np.append(mentions.weights, 0.0)
         cdef int64_t i, n = len(mentions.rows)
-        cdef Sheet sheet = Sheet(n, self.classes, self.lift.shape[0])
+        cdef Weighing work = Weighing(n, self.classes, self.lift.shape[0])
         for i in range(n):
-            self.weigh(&rows[starts[i]], &handed[starts[i]], starts[i + 1] - starts[i], sheet, i)
-        return (*sheet.results, mentions.sizes), np.asarray(handed)[: starts[n]]
+            self.weigh(&rows[starts[i]], &handed[starts[i]], starts[i + 1] - starts[i], work, i)
+        return (*work.results, mentions.sizes), np.asarray(handed)[: starts[n]]
 
     cdef int64_t read(self, Bag bag, Text text, double omega,
                       MentionList mentions) except -1 nogil:
@@ -154,11 +154,11 @@ cdef class Weigher:
             mentions.size += 1
         return bag.size
 
-    cdef void weigh(self, const int32_t* rows, double* weights, int64_t size, Sheet sheet,
+    cdef void weigh(self, const int32_t* rows, double* weights, int64_t size, Weighing work,
                     int64_t text) noexcept nogil:
         """Fill in one text's results. `weights` become those after handing out."""
-        cdef double* profile = &sheet.profile[0]
-        cdef double* shares = &sheet.shares[text, 0]
+        cdef double* profile = &work.profile[0]
+        cdef double* shares = &work.shares[text, 0]
         cdef int64_t i, column
         cdef double total = 0, peak = 0
         self.sum_profile(rows, weights, size, profile)
@@ -169,10 +169,10 @@ cdef class Weigher:
             peak = max(peak, profile[column])
         for column in range(self.classes if total > 0 else 0):
             shares[column] /= total
-        sheet.coverage[text], sheet.peaks[text] = self.coverage(profile), peak
+        work.coverage[text], work.peaks[text] = self.coverage(profile), peak
         for i in range(size):
             if rows[i] >= self.first_extra:
-                sheet.has_extra[text] = 1
+                work.has_extra[text] = 1
 
     cdef void sum_profile(self, const int32_t* rows, const double* weights, int64_t size,
                           double* profile) noexcept nogil:

@@ -27,12 +27,12 @@ from .settings import CategorizerSettings, Definition, Listing, check_settings, 
 from .syntax import as_parser
 from .table import domain_table, read_domain_file
 
-Scorer = EvidenceScorer | DensityScorer
-SCORERS: dict[str, type[Scorer]] = {"evidence": EvidenceScorer, "paper": DensityScorer}
+EitherScorer = EvidenceScorer | DensityScorer
+SCORERS: dict[str, type[EitherScorer]] = {"evidence": EvidenceScorer, "paper": DensityScorer}
 
 
 @lru_cache(maxsize=8)
-def make_scorer(lexicon: Lexicon, definition: Definition, table: Listing | None) -> Scorer:
+def make_scorer(lexicon: Lexicon, definition: Definition, table: Listing | None) -> EitherScorer:
     domains = domain_table(lexicon, table)
     subjects = subjects_of(lexicon, domains, definition)
     return SCORERS[definition.method].build(lexicon, domains, subjects, definition.is_parsed)
@@ -46,17 +46,17 @@ class Categorizer:
 
     settings: CategorizerSettings
     table_path: str | None
-    scorer: Scorer
+    scorer: EitherScorer
     adaptation: Adaptation | None = None
 
     @classmethod
     def build(cls, classes: Any = None, **settings: Any) -> Categorizer:
         """From `DomainCategorizer`'s parameters."""
-        return settled(CategorizerSettings(classes, **settings), None)
+        return for_settings(CategorizerSettings(classes, **settings), None)
 
     def with_settings(self, **changes: Any) -> Categorizer:
         """What was learnt is kept, unless the classes or the way to score them change."""
-        return settled(replace(self.settings, **changes), self)
+        return for_settings(replace(self.settings, **changes), self)
 
     def fit(
         self,
@@ -181,7 +181,7 @@ class Categorizer:
         return {label: parts.largest(column_of(label), words) for label, _ in self.rank(weights)[0]}
 
 
-def settled(given: CategorizerSettings, earlier: Categorizer | None) -> Categorizer:
+def for_settings(given: CategorizerSettings, earlier: Categorizer | None) -> Categorizer:
     """The categorizer for these settings, with the tables of an `earlier` one if they still fit."""
     check_settings(given)
     as_parser(given.parser)  # a wrong or missing one fails now, and not in use
@@ -207,7 +207,7 @@ def as_categorizer(model: Any) -> Categorizer:
         return model
     if not isinstance(model, CategorizerSettings):
         raise ValueError(f"expected a DomainCategorizer, not a {type(model).__name__}")
-    return settled(CategorizerSettings(**fields_of(model)), getattr(model, "model_", None))
+    return for_settings(CategorizerSettings(**fields_of(model)), getattr(model, "model_", None))
 
 
 def worth_learning(texts: list[str], is_labelled: np.ndarray) -> np.ndarray:

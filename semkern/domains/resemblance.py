@@ -29,7 +29,7 @@ from .table import DomainTable
 
 OPENING_CHARACTERS = 600  # the start of a text tells its subject as well as the whole does
 MOST_TITLE_REPEATS = 4  # counts are damped, so more would add little
-DOMAIN_WEIGHT = 0.75  # the nearest of many domains is nearer by chance; this matches it to a seed
+DOMAIN_DISCOUNT = 0.75  # the nearest of many domains is nearer by chance; this matches it to a seed
 
 # A cosine's weight beside the root of a WordNet share. It has halved when WordNet's evidence peaks
 # at HALVING_PEAK, which is about that of one telling word.
@@ -72,7 +72,9 @@ class Resemblance:
     def build(cls, lexicon: Lexicon, domains: DomainTable, subjects: Subjects) -> Resemblance:
         by_class, space = descriptions_of(lexicon, domains, subjects), distilled_space(lexicon)
         descriptions, seeds = list(chain(*by_class)), set(chain(*subjects.seeds))
-        weights = np.array([1 if seeds.issuperset(own) else DOMAIN_WEIGHT for own in descriptions])
+        weights = np.array(
+            [1 if seeds.issuperset(own) else DOMAIN_DISCOUNT for own in descriptions]
+        )
         vectors = unit(Descriptions(descriptions, weights).features(space)) * weights[:, None]
         model = LinearModel.compact(space, vectors.T, np.zeros(len(descriptions)))
         starts = np.cumsum([0, *map(len, by_class[:-1])], dtype=np.int32)
