@@ -104,3 +104,21 @@ def test_a_model_of_format_1_reads_as_it_always_did():
     text = "<p>C++ :) 😍 #WorldCup http://t.co/x &amp; パス</p>"
     plain = "p, C, WorldCup, http, t, co, x, amp, パス, p"
     assert (model.decision_function([text]) == model.decision_function([plain])).all()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "like_first", "like_second"),
+    [
+        ("my order 😍", "my order 😡", "today 😍", "today 😡😡"),
+        ("my order :)", "my order :(", "today :-)", "today :(("),
+        ("a job in C++", "a job in C#", "c++", "c#"),
+        ("the world cup", "a fashion show", "#WorldCupFinal", "#FashionWeek"),
+        ("my car", "a table", '<p class="table">car</p>', "<style>car</style>table"),
+        ("パスワードをわすれました", "にもつがとどきません", "パスワードリセット", "にもつはどこ"),
+        ("ฉันลืมรหัสผ่าน", "พัสดุยังไม่มาถึง", "เปลี่ยนรหัสผ่าน", "ติดตามพัสดุ"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:WordNet covers")
+def test_a_classifier_tells_them_apart(first, second, like_first, like_second):
+    model = semkern.SemanticSVC().fit([first, second], [0, 1])
+    assert model.predict([like_first, like_second]).tolist() == [0, 1]
