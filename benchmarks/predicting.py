@@ -6,6 +6,8 @@ since they do not change the time. It reads only the first 512 pieces of a text,
 
 semkern and model2vec both remember the words that they have met. So each first predicts the
 training texts, and the first pass over the test texts is shown apart from the best of the later.
+
+--instruction-set holds back only semkern. With avx2, set OPENBLAS_CORETYPE=Haswell for the head.
 """
 
 import argparse
