@@ -15,7 +15,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from semkern.core.sparse import matrix_of, scale_rows, unit_rows
 from semkern.lexicon import Lexicon
-from semkern.lexicon.matrices import background_idf, sense_priors
+from semkern.lexicon.relations import background_idf, sense_priors
 
 from .synsets import terms_in
 from .tables import Tables

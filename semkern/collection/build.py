@@ -15,9 +15,9 @@ from ..core.blocks import worker_count
 from ..io.outputs import FilePath, check_apart, errors_naming, guard, is_device
 from .edits import collection_kind, read_summary
 from .journal import ResumeError
+from .origins import file_behind, origins_of
 from .recipe import Recipe
 from .run import Collection, Run, work_folder
-from .sources import file_behind, origins_of
 from .writer import Target, check_folder_names
 
 

@@ -20,8 +20,8 @@ from typing import BinaryIO, NamedTuple
 from ..core.blocks import progress_bar, run_on
 from ..io.outputs import replacing
 from ..text.counts import text_blocks
+from .origins import Item, Origin, items_of, raw_text
 from .recipe import Quota, Recipe, Skipped
-from .sources import Item, Origin, items_of, raw_text
 from .writer import Kept
 
 CHECKPOINT_SECONDS = 1.0  # the most work that a killed run loses, beside the blocks under way

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.checks import check_count
 from ..domains.categorizer import Categorizer, as_categorizer
 from ..io.wikitext import Page
-from .sources import Item, prose_of
+from .origins import Item, prose_of
 from .writer import Kept, json_line
 
 THRESHOLD = 0.2  # on the tuning pages, about 19 in 20 that pass it have the right label

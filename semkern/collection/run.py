@@ -19,8 +19,8 @@ from .. import __version__
 from ..io.outputs import check_replaceable, replacing
 from .edits import collection_kind, is_complete
 from .journal import Journal, ResumeError
+from .origins import Origin, name_of
 from .recipe import Quota, Recipe
-from .sources import Origin, name_of
 from .writer import Kept, Target, move_into_place, settings_bytes, write_documents
 
 JOB_FILE = "settings.json"  # in the work folder; without it, what is there counts for nothing

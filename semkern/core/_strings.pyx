@@ -16,7 +16,7 @@ cdef extern from "_dispatch.h" nogil:
 cdef enum:
     AHEAD = 32  # strings that are looked up together
     END = 0xFF
-    PADDING = 16  # what a hash may read past a string
+    OVERREAD = 16  # what a hash may read past a string
 
 
 cdef int reserve(void* pointer, int64_t* capacity, int64_t needed, size_t item) except -1 nogil:
@@ -116,7 +116,7 @@ cdef class Strings:
         if slot.number:
             return slot.number - 1
         if key != self.data + start:  # else it is being indexed in place
-            reserve(&self.data, &self.data_capacity, start + length + 1 + PADDING, 1)
+            reserve(&self.data, &self.data_capacity, start + length + 1 + OVERREAD, 1)
             memcpy(self.data + start, key, length)
             self.data[start + length] = END
         reserve(&self.starts, &self.starts_capacity, self.size + 2, sizeof(int64_t))
@@ -144,8 +144,8 @@ cdef class Strings:
                 out[i] = self.put(string_at(other, i), length_at(other, i))
         else:
             for i, string in zip(range(out.shape[0]), strings):
-                key = str.encode(string, "utf-8", "surrogatepass") + bytes(PADDING)
-                out[i] = self.put(key, len(key) - PADDING)
+                key = str.encode(string, "utf-8", "surrogatepass") + bytes(OVERREAD)
+                out[i] = self.put(key, len(key) - OVERREAD)
         return numbers
 
     def find(self, strings):

@@ -10,7 +10,7 @@ from libc.stdint cimport int64_t
 
 import numpy as np
 
-cdef double KEPT = 0.02  # of the earlier shares, so that the classes far behind are still ranked
+cdef double KEPT_SHARE = 0.02  # of the earlier shares, so that classes far behind are still ranked
 
 
 def reshared(const double[:, ::1] earlier, const double[:, ::1] scores):
@@ -25,10 +25,10 @@ def reshared(const double[:, ::1] earlier, const double[:, ::1] scores):
         for i in range(scores.shape[0] if size else 0):
             level, rest = level_of(&scores[i, 0], size), 1
             for column in range(size):
-                rest -= KEPT * earlier[i, column]
+                rest -= KEPT_SHARE * earlier[i, column]
             for column in range(size):
                 excess = max(scores[i, column] - level, 0)
-                out[i, column] = rest * excess * excess + KEPT * earlier[i, column]
+                out[i, column] = rest * excess * excess + KEPT_SHARE * earlier[i, column]
     return shares
 
 

@@ -12,7 +12,7 @@ from ..core.ragged import Ragged, look_up
 from ..core.sparse import matrix_of, scale_rows, unit_rows
 from ..lexicon import Lexicon, derived
 from ..lexicon.domains import background_of, synset_domains, term_domains, topical_domains
-from ..lexicon.matrices import background_idf, definition_terms, sense_priors, sense_weights
+from ..lexicon.relations import background_idf, definition_terms, sense_priors, sense_weights
 from ..lexicon.synsets import PARTS_OF_SPEECH, pos_of
 from ..lexicon.vectors import summed_vectors, unit
 from ._windows import Window, weighted_cosines

@@ -15,7 +15,7 @@ from ..core.ragged import Ragged
 from ..core.sparse import SparseTable, scale_rows
 from ..core.state import State, fields_of
 from ..lexicon import Lexicon
-from ..lexicon.matrices import sense_priors
+from ..lexicon.relations import sense_priors
 from .classes import Subjects
 from .mentions import Mentions, Passages, TermTable, by_part_of_speech
 from .parts import Parts

@@ -13,7 +13,7 @@ from ..core.sparse import SparseTable, scale_rows, unit_rows
 from ..core.state import State, fields_of
 from ..lexicon import Lexicon
 from ..lexicon.domains import background_of, evidence_of, term_domains
-from ..lexicon.matrices import background_idf, sense_priors
+from ..lexicon.relations import background_idf, sense_priors
 from ._evidence import Weigher, emphases
 from .classes import Subjects
 from .mentions import ROLES, Mentions, Passages, TermTable, by_part_of_speech

@@ -14,7 +14,7 @@ from .linkgrammar import Linkage
 
 
 @dataclass(frozen=True)
-class Word:
+class LinkedWord:
     """The word `sentence[start:end]`.
 
     `pos` maps "n", "v", "a" and "r" to the share of linkages that read it so. The shares sum to
@@ -46,7 +46,7 @@ class Link:
 class Parse:
     """Words and punctuation in order, less any that every linkage skips, and their links."""
 
-    words: list[Word]
+    words: list[LinkedWord]
     links: list[Link]
 
 
@@ -99,7 +99,7 @@ def merge_linkages(linkages: list[Linkage], text: str) -> Parse:
     kept = [(start, end) for _, start, end in linkages[0][0] if start < end]
     index = {span: i for i, span in enumerate(span for span in kept if span in readings)}
     return Parse(
-        [Word(*span, _shares(readings[span])) for span in index],
+        [LinkedWord(*span, _shares(readings[span])) for span in index],
         [
             Link(index[left], index[right], label, len(found) / len(linkages), found[0])
             for (left, right, label), found in sorted(subscripts.items())

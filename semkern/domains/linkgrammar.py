@@ -23,7 +23,7 @@ _SEARCHED = 1000  # linkages ranked by cost; where there are more, a repeatable 
 _KEPT = 20
 _MAX_SKIPPED_WORDS = 3
 
-_SIGNATURES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
+_PROTOTYPES: dict[str, tuple[Any, ...]] = {  # the result, then the arguments
     "dictionary_create_lang": (c_void_p, c_char_p),
     "parse_options_create": (c_void_p,),
     "parse_options_set_verbosity": (None, c_void_p, c_int),
@@ -53,7 +53,7 @@ class Library:
 
     def __init__(self, name: str) -> None:
         self.c = c = ctypes.CDLL(name)
-        for function, (result, *arguments) in _SIGNATURES.items():
+        for function, (result, *arguments) in _PROTOTYPES.items():
             getattr(c, function).restype = result
             getattr(c, function).argtypes = arguments
         self.dictionary = c.dictionary_create_lang(b"en")

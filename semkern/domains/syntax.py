@@ -15,10 +15,10 @@ from collections import Counter
 from typing import Any
 
 from . import linkgrammar
-from .linkages import Link, Parse, Word, merge_linkages
+from .linkages import Link, LinkedWord, Parse, merge_linkages
 from .linkgrammar import Linkage
 
-__all__ = ["Link", "LinkGrammar", "Parse", "Word", "as_parser", "shared_parser"]
+__all__ = ["Link", "LinkGrammar", "LinkedWord", "Parse", "as_parser", "shared_parser"]
 
 
 class LinkGrammar:
@@ -71,8 +71,8 @@ class LinkGrammar:
         Parse or None
             Its `words` and `links`. None is counted in `unparsed`.
         """
-        text = _IGNORED.sub(" ", sentence[: _MAX_CHARACTERS + 1])
-        if len(text) > _MAX_CHARACTERS or len(_WORD.findall(text)) > self.max_words:
+        text = _IGNORED.sub(" ", sentence[: _MAX_SENTENCE_LENGTH + 1])
+        if len(text) > _MAX_SENTENCE_LENGTH or len(_TOKEN.findall(text)) > self.max_words:
             reason = "too long"
         elif not any(map(str.isalnum, text)):  # the library aborts on an empty sentence
             reason = "empty"
@@ -137,8 +137,8 @@ def as_parser(parser: str | LinkGrammar | None) -> LinkGrammar | None:
     return shared_parser()
 
 
-_MAX_CHARACTERS = 2000  # in a sentence: far more than 60 real words take
-_WORD = re.compile(r"\w+|\S")
+_MAX_SENTENCE_LENGTH = 2000  # in a sentence: far more than 60 real words take
+_TOKEN = re.compile(r"\w+|\S")
 # The grammar mostly skips quotation marks, and each skipped word multiplies the time. Control
 # characters, surrogates and odd spaces go too. A space takes each one's place, to keep offsets.
 _IGNORED = re.compile(r'[\s"“”„«»\x00-\x1f\x7f-\x9f\u200b-\u200f\ud800-\udfff\ufeff]')

@@ -10,7 +10,7 @@ import scipy
 from ..core.ragged import look_up
 from ..lexicon import Lexicon
 from ..lexicon.domains import background_of
-from ..lexicon.matrices import background_idf
+from ..lexicon.relations import background_idf
 from ..text.counts import TermCounter
 from .classes import Subjects, rolled_up
 from .table import DomainTable

@@ -325,7 +325,7 @@ cdef Py_ssize_t heading_level(str line):
     return min(len(line) - len(line.lstrip("=")), len(line) - len(line.rstrip("=")), 6)
 
 
-cdef list blocks_of(str text, bint lead_only):
+cdef list prose_blocks(str text, bint lead_only):
     """(level, lines) for each heading, list item and run of plain lines."""
     cdef str line
     cdef list blocks = [], plain = None
@@ -353,7 +353,7 @@ cdef list paragraphs_of(str text, bint lead_only):
     """The blocks that have words, less the headings that have nothing left under them."""
     cdef list paragraphs = []
     cdef int level, next_level = 0
-    for level, lines in reversed(blocks_of(text, lead_only)):
+    for level, lines in reversed(prose_blocks(text, lead_only)):
         if level == PROSE_LEVEL or level < next_level:
             paragraph = tidy(" ".join(lines))
             if has_words(paragraph):

@@ -73,7 +73,7 @@ def read_together(*streams: Documents) -> list[list[Document]]:
     separator = None
     if any(stream.separator is None and not stream.lists_labels for stream in streams):
         separator = _find_separator(label for cell in cells for label in cell)
-    typed = {cell: _split(cell, separator) for cell in cells}
+    typed = {cell: _split_labels(cell, separator) for cell in cells}
     spellings = Spellings(label for cell in cells.elements() for label in typed[cell])
     usual = {cell: distinct_labels([spellings.usual(t) for t in typed[cell]]) for cell in cells}
     for stream, documents in zip(streams, files, strict=True):
@@ -109,7 +109,7 @@ def _find_separator(labels: Iterable[str]) -> str | None:
     return None
 
 
-def _split(labels: Iterable[str], separator: str | None) -> tuple[str, ...]:
+def _split_labels(labels: Iterable[str], separator: str | None) -> tuple[str, ...]:
     if separator is None:
         return tuple(labels)
     return distinct_labels([part for label in labels for part in label.split(separator)])

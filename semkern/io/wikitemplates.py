@@ -43,7 +43,7 @@ def _first(*keys: str, form: str = "{}") -> Show:
     return lambda arguments: next((form.format(arguments[k]) for k in keys if k in arguments), "")
 
 
-def _joined(separator: str, most: int | None = None) -> Show:
+def _joined_by(separator: str, most: int | None = None) -> Show:
     return lambda arguments: separator.join(_unnamed(arguments)[:most])
 
 
@@ -96,11 +96,11 @@ _SHOWN: dict[str, Show] = {
     ),
     "ill, interlanguage link, interlanguage link multi": _first("lt", "1"),
     "resize": _first("2", "1"),
-    "sic": _joined(""),
+    "sic": _joined_by(""),
     "quote, blockquote, bquote, cquote, quotation": _first("text", "quote", "1", form="\n\n{}\n\n"),
-    "chem, chem2, linktext": _joined(""),
-    "val, railgauge, track gauge, oldstyledate": _joined(" ", most=2),
-    "nuclide2, simplenuclide2, simplenuclide, nuclide": _joined("-", most=2),
+    "chem, chem2, linktext": _joined_by(""),
+    "val, railgauge, track gauge, oldstyledate": _joined_by(" ", most=2),
+    "nuclide2, simplenuclide2, simplenuclide, nuclide": _joined_by("-", most=2),
     "convert, cvt": _measurement,
     "frac, sfrac, fraction": _fraction,
     "as of": _first("1", form="As of {}"),

@@ -15,7 +15,7 @@ from ..core.state import State
 from ..lexicon import Lexicon, derived
 from ..lexicon._taxonomy import Formula
 from ..lexicon.domains import background_of, term_domains, topical_domains
-from ..lexicon.matrices import sense_priors
+from ..lexicon.relations import sense_priors
 from ..lexicon.synsets import senses_at
 from ..lexicon.taxonomy import Taxonomy, each_alone, tag_count_ic, taxonomy_of
 from ..lexicon.vectors import vector_rows

@@ -24,7 +24,7 @@ cdef inline bint precedes(Candidate a, Candidate b) noexcept nogil:
     return a.distance < b.distance or (a.distance == b.distance and a.term < b.term)
 
 
-cdef int compare(const void* a, const void* b) noexcept nogil:
+cdef int by_rank(const void* a, const void* b) noexcept nogil:
     return -1 if precedes((<Candidate*>a)[0], (<Candidate*>b)[0]) else 1
 
 
@@ -92,7 +92,7 @@ cdef class LabelSearch(Search):
             for node in range(self.starts.shape[0] - 2):
                 p = self.starts[node]
                 if self.starts[node + 1] - p > 1:
-                    qsort(self.members + p, self.starts[node + 1] - p, sizeof(Candidate), compare)
+                    qsort(self.members + p, self.starts[node + 1] - p, sizeof(Candidate), by_rank)
 
     cdef int64_t next_free(self, int64_t start, int64_t stop) noexcept:
         cdef int64_t following, at = start

@@ -5,7 +5,7 @@ import numpy as np
 from .features import Features
 
 LANES: int
-PADDING: int
+WIDTH_STEP: int
 DENSE_ONE: int
 
 class Descent:

@@ -6,7 +6,7 @@ instruction serve every lane. Those of the dense features are stored lane by fea
 pays only for the lanes in which it is near the margin. A problem's result does not depend on its
 lane or on its neighbours, so any split among threads gives the same model.
 
-The dense features are 16-bit integers in units of 1 / DENSE_ONE, padded to a multiple of PADDING.
+The dense features are 16-bit integers in units of 1 / DENSE_ONE, in whole steps of WIDTH_STEP.
 """
 
 cimport cython
@@ -32,7 +32,7 @@ cdef extern from "_dispatch.h" nogil:
 
 cpdef enum:
     LANES = 16
-    PADDING = 32
+    WIDTH_STEP = 32
     DENSE_ONE = 32767
 
 cdef enum:
@@ -44,7 +44,7 @@ cdef enum:
 cdef float SET_ASIDE = 0.1
 
 
-cdef struct State:
+cdef struct SolverState:
     # The features.
     const int64_t* indptr
     const int32_t* indices
@@ -72,7 +72,7 @@ cdef struct State:
     float highest[LANES]
 
 
-cdef inline void unpack(State* state, int64_t row) noexcept nogil:
+cdef inline void unpack(SolverState* state, int64_t row) noexcept nogil:
     cdef const int16_t* source = state.dense + row * state.width
     cdef float* target = state.unpacked
     cdef float unit = 1.0 / <float>DENSE_ONE
@@ -105,11 +105,11 @@ cdef inline void add_times(float* target, float factor, const float* source,
         (<floats*>target)[k] += factor * (<const floats*>source)[k]
 
 
-cdef inline float* weights_of(State* state, int64_t entry) noexcept nogil:
+cdef inline float* weights_of(SolverState* state, int64_t entry) noexcept nogil:
     return state.sparse_weights + <int64_t>state.indices[entry] * LANES
 
 
-cdef inline void score_sparse(State* state, int64_t row, float* scores) noexcept nogil:
+cdef inline void score_sparse(SolverState* state, int64_t row, float* scores) noexcept nogil:
     """Every lane's intercept, plus what the row's sparse features add to it."""
     cdef float[LANES] sums
     cdef int64_t entry
@@ -119,11 +119,11 @@ cdef inline void score_sparse(State* state, int64_t row, float* scores) noexcept
     memcpy(scores, sums, sizeof(sums))
 
 
-cdef inline float score_dense(State* state, int64_t lane) noexcept nogil:
+cdef inline float score_dense(SolverState* state, int64_t lane) noexcept nogil:
     return dot(state.unpacked, state.dense_weights + lane * state.width, state.width)
 
 
-cdef inline void add_sparse(State* state, int64_t row, const float* amounts) noexcept nogil:
+cdef inline void add_sparse(SolverState* state, int64_t row, const float* amounts) noexcept nogil:
     """Add the row's sparse features to each lane's weights, times that lane's amount."""
     cdef float[LANES] steps
     cdef int64_t entry
@@ -133,13 +133,13 @@ cdef inline void add_sparse(State* state, int64_t row, const float* amounts) noe
         add_times(weights_of(state, entry), state.data[entry], steps, LANES)
 
 
-cdef inline void add_dense(State* state, int64_t lane, float amount) noexcept nogil:
+cdef inline void add_dense(SolverState* state, int64_t lane, float amount) noexcept nogil:
     add_times(state.dense_weights + lane * state.width, amount, state.unpacked, state.width)
 
 
 cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
     """Find the rows' squared lengths, and the weights that their duals stand for."""
-    cdef State* state = <State*>pointer
+    cdef SolverState* state = <SolverState*>pointer
     cdef float[LANES] amounts
     cdef float cost
     cdef int64_t place, row, entry, lane
@@ -161,7 +161,7 @@ cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
             add_sparse(state, row, amounts)
 
 
-cdef inline void fetch(State* state, const int32_t* visits) noexcept nogil:
+cdef inline void fetch(SolverState* state, const int32_t* visits) noexcept nogil:
     """A row is reached by a chain of reads. Each link is fetched a few visits before the next."""
     cdef int64_t k, place = visits[AHEAD // 2], row = state.rows[place]
     prefetch(state.rows + visits[AHEAD])
@@ -172,13 +172,13 @@ cdef inline void fetch(State* state, const int32_t* visits) noexcept nogil:
         prefetch(state.indices + state.indptr[row] + 16 * k)
         prefetch(state.data + state.indptr[row] + 16 * k)
     row = state.rows[visits[1]]
-    for k in range(state.width // PADDING):
-        prefetch(state.dense + row * state.width + k * PADDING)
+    for k in range(state.width // WIDTH_STEP):
+        prefetch(state.dense + row * state.width + k * WIDTH_STEP)
     for k in range(state.indptr[row], state.indptr[row + 1]):
         prefetch(weights_of(state, k))
 
 
-cdef inline void visit(State* state, int64_t place) noexcept nogil:
+cdef inline void visit(SolverState* state, int64_t place) noexcept nogil:
     """One step in each of the row's active lanes. It notes the range of the gradients."""
     cdef float[LANES] scores, amounts
     cdef int[LANES + 1] lanes
@@ -214,7 +214,7 @@ cdef inline void visit(State* state, int64_t place) noexcept nogil:
 
 
 cdef inline void sweep "semkern_sweep"(void* pointer) noexcept nogil:
-    cdef State* state = <State*>pointer
+    cdef SolverState* state = <SolverState*>pointer
     cdef int64_t turn, count = 0
     for turn in range(state.size):
         state.visits[count] = state.order[turn]
@@ -225,7 +225,7 @@ cdef inline void sweep "semkern_sweep"(void* pointer) noexcept nogil:
 
 
 cdef inline void score "semkern_score"(void* pointer) noexcept nogil:
-    cdef State* state = <State*>pointer
+    cdef SolverState* state = <SolverState*>pointer
     cdef int64_t place, lane
     for place in range(state.size):
         unpack(state, state.rows[place])
@@ -254,7 +254,7 @@ cdef class Descent:
     intercept is drawn toward its value in `baselines`, and the more so the smaller `bias` is.
     """
 
-    cdef State state
+    cdef SolverState state
     cdef readonly object sparse_weights, dense_weights, costs, duals
     cdef object held  # the arrays that the state points into
     cdef int64_t problems, sweeps, texts
@@ -263,7 +263,7 @@ cdef class Descent:
     cdef float tolerance
 
     def __cinit__(self, features, rows, costs, duals, baselines, float bias, float tolerance):
-        cdef State* state = &self.state
+        cdef SolverState* state = &self.state
         self.problems, self.tolerance, self.random = costs.shape[1], tolerance, 1
         self.texts = len(features)
         self.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
@@ -325,7 +325,7 @@ cdef class Descent:
         As in LIBLINEAR, a problem is solved when the projected gradients of all its rows lie within
         the tolerance of each other.
         """
-        cdef State* state = &self.state
+        cdef SolverState* state = &self.state
         cdef int lane
         cdef uint16_t settled
         with nogil:
@@ -347,7 +347,7 @@ cdef class Descent:
 
     def scores(self, rows):
         """Any rows of the features, by problems."""
-        cdef State state = self.state
+        cdef SolverState state = self.state
         rows = self.checked(rows)
         cells = aligned_zeros(len(rows), LANES)
         state.rows, state.cells = <int64_t*>address(rows), <float*>address(cells)

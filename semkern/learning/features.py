@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from ..core.blocks import slices
-from ._descent import DENSE_ONE, PADDING
+from ._descent import DENSE_ONE, WIDTH_STEP
 
 BLOCK_ROWS = 256  # unpacked at a time, which stay in the cache
 
@@ -31,7 +31,7 @@ class Features:
         for sparse_block, dense_block in blocks:
             size, width = dense_block.shape
             if dense is None:
-                dense = np.zeros((texts, width + -width % PADDING), np.int16)
+                dense = np.zeros((texts, width + -width % WIDTH_STEP), np.int16)
             dense[start : start + size, :width] = np.rint(dense_block * DENSE_ONE)
             sparse_blocks.append(sparse_block.astype(np.float32))
             start += size

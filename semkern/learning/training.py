@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from .calibration import Calibration, decide
+from .clearest import choose_seeds, familiarity
 from .features import Features
 from .folds import ENOUGH_ROWS, Folds
 from .mixture import Lesson, Mixture
 from .nearness import class_centres
 from .prior import Prior, trust_in
 from .probabilities import matching_sharpness, sureness
-from .seeds import choose_seeds, familiarity
 from .self_training import self_train
 from .svm import Solver, TrainingRows
 

@@ -7,7 +7,7 @@ class Formula(IntEnum):
     RATIO = 1
     HEIGHT = 2
 
-def label(
+def label_rows(
     indptr: np.ndarray,
     senses: np.ndarray,
     parent_ptr: np.ndarray,

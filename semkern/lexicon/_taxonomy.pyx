@@ -26,9 +26,9 @@ cdef struct Label:
     int64_t node
 
 
-def label(const int64_t[::1] indptr, const int32_t[::1] senses, const int64_t[::1] parent_ptr,
-          const int32_t[::1] parents, const double[::1] ic, int32_t first_verb, int32_t last_verb,
-          bint shortcuts):
+def label_rows(const int64_t[::1] indptr, const int32_t[::1] senses, const int64_t[::1] parent_ptr,
+               const int32_t[::1] parents, const double[::1] ic, int32_t first_verb,
+               int32_t last_verb, bint shortcuts):
     """Each row of senses' labels, as (indptr, ancestors, offsets).
 
     Offsets are in information content, or in links if `ic` is None. Verbs reach a virtual root,

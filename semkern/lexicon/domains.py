@@ -7,7 +7,7 @@ import scipy
 
 from ..core.sparse import canonical, matrix_of, scale_rows, unit_rows
 from . import Lexicon, derived
-from .matrices import background_idf, definition_terms, sense_priors
+from .relations import background_idf, definition_terms, sense_priors
 
 OWN_SENSES = 0.25  # the least share of a term's evidence; the rest is from definitions that use it
 NAME_WEIGHT = 0.6  # places and people set a text's scene more often than they are its subject

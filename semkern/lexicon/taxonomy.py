@@ -56,7 +56,7 @@ class Taxonomy:
             raise ValueError("the information content does not fit the hierarchy")
         up, (first_verb, verbs_end) = self.hypernyms, self.pos_ends[:2]
         return HubLabels(
-            *_taxonomy.label(
+            *_taxonomy.label_rows(
                 senses.indptr, senses.values, up.indptr, up.values, ic, first_verb, verbs_end - 1,
                 shortcuts,
             )

@@ -131,11 +131,11 @@ cdef class Splitter:
         if text.is_ascii:
             memcpy(start, text.data, text.length)
         elif text.kind == 1:
-            end = encode(<uint8_t*>text.data, text.length, start)
+            end = to_utf8(<uint8_t*>text.data, text.length, start)
         elif text.kind == 2:
-            end = encode(<uint16_t*>text.data, text.length, start)
+            end = to_utf8(<uint16_t*>text.data, text.length, start)
         else:
-            end = encode(<uint32_t*>text.data, text.length, start)
+            end = to_utf8(<uint32_t*>text.data, text.length, start)
         self.utf8[0] = 0
         memset(end, 0, PADDING)
         if self.reads_signs:
@@ -144,12 +144,12 @@ cdef class Splitter:
         reserve(&self.spellings, &self.spellings_capacity, GROWTH * (end - start) + PADDING, 1)
         reserve(&self.words, &self.words_capacity, 1, sizeof(Word))
         self.size, self.out = 0, self.spellings
-        split(self, start, end)
+        split_words(self, start, end)
         self.words[self.size] = Word(0, -1, 0, NULL, 0, 0, 0, False)
         return 0
 
 
-cdef uint8_t* encode(const char_t* text, int64_t length, uint8_t* out) noexcept nogil:
+cdef uint8_t* to_utf8(const char_t* text, int64_t length, uint8_t* out) noexcept nogil:
     cdef int64_t i
     for i in range(length):
         out = put_utf8(out, text[i])
@@ -213,7 +213,7 @@ cdef inline bint is_joined_at(Splitter self, Cursor cursor) noexcept nogil:
     )
 
 
-cdef int split(Splitter self, Place start, Place end) except -1 nogil:
+cdef int split_words(Splitter self, Place start, Place end) except -1 nogil:
     cdef Cursor cursor = Cursor(start, start, PHRASE_GAP)
     cdef uint32_t code
     cdef Place at

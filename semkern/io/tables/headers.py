@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ..streams import ReadError
 
 HEAD_ROWS = 30  # how far down a header is looked for
-LONGEST_NAME = 1000  # a longer cell is a text, and not worth comparing with column names
+LONGEST_HEADER = 1000  # a longer cell is a text, and not worth comparing with column names
 
 NumberedRows = Iterator[tuple[int, Sequence[Any]]]
 NewColumns = Mapping[str, Sequence[Any]]  # by name, a value for each row that the reader yields
@@ -57,7 +57,7 @@ def find_header(rows: Sequence[Sequence[str]], names: Collection[str]) -> Header
     # column name, so a lone name counts only below single cells.
     known = []
     for i, row in enumerate(rows):
-        keys = {column_key(cell) for cell in row if len(cell) < LONGEST_NAME}
+        keys = {column_key(cell) for cell in row if len(cell) < LONGEST_HEADER}
         count = len(keys.intersection(names))
         above = zip(rows[:i], widths, strict=False)
         widest_above = max((n for cells, n in above if n and cells[0][:2] != "# "), default=0)

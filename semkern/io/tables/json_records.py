@@ -20,7 +20,7 @@ def read_json(lines: Iterator[str], text_names: Collection[str]) -> NumberedRows
     """Read records, numbered from 1, with a new header wherever the keys change."""
     keys = None
     records = (
-        record for value in _values_in(lines) for record in json_records_of(value, text_names)
+        record for value in _json_values(lines) for record in json_records_of(value, text_names)
     )
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict | str):
@@ -57,7 +57,7 @@ def _is_list_of_objects(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def _values_in(lines: Iterator[str]) -> Iterator[Any]:
+def _json_values(lines: Iterator[str]) -> Iterator[Any]:
     """Yield the top-level values: streamed while each has its own line, and then all at once."""
     for number, line in enumerate(lines, 1):
         if line.isspace():

@@ -92,7 +92,7 @@ def _edited_parts(sheet: Sheet, columns: NewColumns, names: Collection[str]) -> 
         xml = _with_widths(edited[sheet.part], columns, extension)
         xml = DIMENSION.sub(lambda found: found[1] + _stretched(found[2], extension.last), xml, 1)
         edited[sheet.part] = _with_wider_ranges(xml, extension)
-        for part in _table_parts(sheet):
+        for part in _excel_table_parts(sheet):
             edited[part] = _with_table_columns(sheet.archive.read(part).decode(), extension)
     return edited
 
@@ -211,7 +211,7 @@ def _with_wider_ranges(xml: str, extension: Extension) -> str:
     return SORTED_RANGE.sub(widened, xml)
 
 
-def _table_parts(sheet: Sheet) -> list[str]:
+def _excel_table_parts(sheet: Sheet) -> list[str]:
     links = get_rels_path(sheet.part)
     if links not in sheet.archive.namelist():
         return []
