@@ -12,6 +12,7 @@ from ..core.checks import as_strings
 from ..learning.features import Features
 from ..learning.prior import Prior
 from ..learning.svm import TrainingRows, weighted_sums
+from ..lexicon.vectors import unit
 
 # Between a name's words: punctuation but for "C++" and "C#", or a change to upper case.
 NAME_BREAK = re.compile(r"[_./\\|:-]+|(?<=\w[a-z])(?=[A-Z][a-z])")
@@ -79,13 +80,12 @@ def contrasted(vectors: np.ndarray) -> np.ndarray:
     """The classes' descriptions, a row each, with less of what many of them share.
 
     Among "alarm set" and "alarm remove", "alarm" tells little. Each row becomes the ridge
-    regression that picks its class out from the others, at the length that it had.
+    regression that picks its class out from the others, and all are made as long as the longest.
     """
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    if not lengths.any():
+    length = np.linalg.norm(vectors, axis=1).max()
+    if not length:
         return vectors
-    ridge = (RIDGE + RIDGE_GROWTH * len(vectors)) * lengths.max() ** 2
-    left, values, right = np.linalg.svd(vectors.astype(np.float64), full_matrices=False)
-    picks = left * (values / (values**2 + ridge)) @ right
-    picks *= lengths / np.maximum(np.linalg.norm(picks, axis=1, keepdims=True), 1e-30)
-    return picks.astype(np.float32)
+    left, values, right = np.linalg.svd(unit(vectors.astype(np.float64)), full_matrices=False)
+    ridge = RIDGE + RIDGE_GROWTH * len(vectors)
+    picks = unit(left * (values / (values**2 + ridge)) @ right)
+    return (length * picks * vectors.any(axis=1)[:, None]).astype(np.float32)

@@ -13,6 +13,7 @@ class Descent:
     dense_weights: np.ndarray
     costs: np.ndarray
     duals: np.ndarray
+    squares: np.ndarray
     def __init__(
         self,
         features: Features,

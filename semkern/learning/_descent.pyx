@@ -250,12 +250,14 @@ cdef class Descent:
     """Up to LANES problems on the same `rows` of checked `features`.
 
     `costs` is rows by problems: the penalty for an error, positive for a member of the class and
-    negative for the others. `duals`, of the same shape, are where the descent starts. Each
+    negative for the others. `duals`, of the same shape, are where the descent starts, and
+    are 0 where the cost is. Each
     intercept is drawn toward its value in `baselines`, and the more so the smaller `bias` is.
     """
 
     cdef SolverState state
     cdef readonly object sparse_weights, dense_weights, costs, duals
+    cdef readonly object squares  # of the rows' lengths, with the bias
     cdef object held  # the arrays that the state points into
     cdef int64_t problems, sweeps, texts
     cdef uint64_t random
@@ -277,13 +279,13 @@ cdef class Descent:
         sparse_weights = aligned_zeros(features.sparse.shape[1], LANES)
         dense_weights = aligned_zeros(LANES + 1, state.width)  # and one row to unpack into
         lane_costs, cells = aligned_zeros(state.size, LANES), aligned_zeros(state.size, LANES)
-        lane_costs[:, :self.problems], cells[:, :self.problems] = costs, duals * (costs != 0)
+        lane_costs[:, :self.problems], cells[:, :self.problems] = costs, duals
         squares, active = np.empty(state.size, np.float32), np.zeros(state.size, np.uint16)
         order = np.arange(state.size, dtype=np.int32)
         visits = np.zeros(state.size + AHEAD + 1, np.int32)
         indptr = features.sparse.indptr.astype(np.int64)
-        self.held = features, indptr, rows, squares, active, order, visits
-        self.sparse_weights = sparse_weights[:, :self.problems]
+        self.held = features, indptr, rows, active, order, visits
+        self.squares, self.sparse_weights = squares, sparse_weights[:, :self.problems]
         self.dense_weights = dense_weights[:self.problems].T
         self.costs, self.duals = lane_costs[:, :self.problems], cells[:, :self.problems]
 

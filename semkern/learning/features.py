@@ -62,11 +62,3 @@ class Features:
 
     def dense_only(self) -> Features:
         return replace(self, sparse=scipy.sparse.csr_array((len(self), 0), dtype=np.float32))
-
-    def squares(self, rows: np.ndarray) -> np.ndarray:
-        """These rows' squared lengths."""
-        squares = self.sparse[rows].power(2).sum(axis=1)
-        for part in slices(len(rows), BLOCK_ROWS):
-            dense = self.dense_rows(rows[part])
-            squares[part] += np.einsum("ij,ij->i", dense, dense)
-        return squares

@@ -27,9 +27,9 @@ def class_centres(features: Features, examples: TrainingRows, held: np.ndarray) 
     does not grow with the size of the class. The rows at the places `held` are each measured with
     itself left out.
     """
-    dense, members = features.dense_only(), examples.sides > 0
-    sums = weighted_sums(dense, examples.rows, members.astype(np.int8))
-    sizes, squares = members.sum(axis=0), dense.squares(examples.rows)
+    members = examples.sides > 0
+    sums = weighted_sums(features.dense_only(), examples.rows, members.astype(np.int8))
+    sizes, squares = members.sum(axis=0), sums.squares
     own = np.bincount(members.nonzero()[1], squares[members.nonzero()[0]], len(sizes))
     pairs, products = sizes * (sizes - 1), (sums.coef() ** 2).sum(axis=0) - own
     usual = products.sum() / pairs.sum() if pairs.any() else squares.mean() / 3

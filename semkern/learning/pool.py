@@ -41,9 +41,9 @@ def lean_of(
     rows, n = np.append(labelled.rows, pool), len(labelled.rows)
     groups = np.zeros((len(rows), 2))
     groups[:n, 0], groups[n:, 1] = 1, weights
-    sums = weighted_sums(features, rows, groups).scores(rows)
+    sums = weighted_sums(features, rows, groups)
     others = np.maximum(groups.sum(axis=0) - groups, 1)
-    means = (sums - groups * features.squares(rows)[:, None]) / others  # each text itself left out
+    means = (sums.scores(rows) - groups * sums.squares[:, None]) / others  # without the text itself
     own, theirs = np.split(means[:, 1] - means[:, 0], [n])
 
     classes = labelled.sides.argmax(axis=1)

@@ -41,7 +41,7 @@ def trust_in(scores: np.ndarray, members: np.ndarray) -> np.ndarray:
     inside, outside = members.sum(axis=0), (~members).sum(axis=0)
     judged = (inside > 0) & (outside > 0)
     trust = np.ones(members.shape[1])
-    if not judged.any():
+    if not (judged.any() and scores.any()):
         return trust
     means = np.array([scores[rows].mean(axis=0) for rows in members.T[judged]])
     is_first = (means - scores.mean(axis=0)).argmax(axis=1) == np.flatnonzero(judged)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -68,12 +69,22 @@ class Solution:
     def intercepts(self) -> np.ndarray:
         return np.concatenate([group.intercepts for group in self.groups])
 
+    @property
+    def squares(self) -> np.ndarray:
+        """The squared length of each of `rows`, and of the intercept's feature if there is one."""
+        return self.groups[0].squares
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each row of the features' place among `rows`, or -1."""
+        places = np.full(len(self.features), -1)
+        places[self.rows] = np.arange(len(self.rows))
+        return places
+
     def amounts(self, rows: np.ndarray, group: Descent) -> np.ndarray:
         """How much of each of these rows is in a group's weights: its dual, signed by its side."""
-        place = np.full(len(self.features), -1)
-        place[self.rows] = np.arange(len(self.rows))
-        place = place[rows]
-        return group.duals[place] * np.sign(group.costs[place]) * (place >= 0)[:, None]
+        signed = np.vstack([np.copysign(group.duals, group.costs), group.duals[:1] * 0])
+        return signed.take(self.places[rows], axis=0)  # -1 takes the row of zeros
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +101,18 @@ class Solver:
         """`start` is this solver's solution for similar examples, which saves sweeps."""
         rows, classes = examples.rows, self.class_groups()
         bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
+        member_costs, other_costs = np.float32([self.member_costs, self.other_costs])
+        weights = examples.weights.astype(np.float32)[:, None]
 
         def begin(group: int) -> Descent:
             columns = classes[group]
-            sides = examples.sides[:, columns]
-            costs = np.where(sides > 0, self.member_costs[columns], self.other_costs[columns])
-            costs *= sides * examples.weights[:, None]
+            sides = examples.sides[:, columns].astype(np.float32)
+            costs = np.where(sides > 0, member_costs[columns], other_costs[columns])
+            costs *= sides * weights
             duals: Any = 0
             if start is not None:  # a row that has changed sides starts again from 0
                 duals = np.maximum(start.amounts(rows, start.groups[group]) * sides, 0)
-            baselines = costs.sum(axis=0) / np.maximum(abs(costs).sum(axis=0), 1e-30)
+            baselines = np.einsum("ij->j", costs) / (np.einsum("ij,ij->j", costs, sides) + 1e-30)
             return Descent(self.features, rows, costs, duals, baselines, bias, self.tolerance)
 
         n_jobs = threads_for(self.features, rows, self.n_jobs)

@@ -22,6 +22,7 @@ from .svm import Solver, TrainingRows
 PRIOR_ALONE, PRIOR_BESIDE_LABELS, PRIOR_FADES = 5.0, 1.1, 50
 # How far `head_start` levels the classes, and the labels a class at which that halves.
 LEVELLING, LEVELLING_FADES = 0.85, 30
+ROWS_ALONE = 0.25  # the weight of a description as a row, which alone says less than the prior
 SEEDING_POOL = 5  # texts a class: with fewer, seeds are no better than the prior that chose them
 JUDGING_ROWS = 3000  # enough to judge the prior or the sharpness by
 ERRORS_MENDED = 0.08  # by self-training, on most corpora
@@ -140,7 +141,7 @@ def first_lesson(
     judges = labelled.take(slice(None, None, len(labelled.rows) // JUDGING_ROWS + 1))
     prior_scores = prior.scores(judges.rows)
     trust = trust_in(prior_scores, judges.sides > 0)
-    usual_weight = labelled.weights.mean() if len(labelled.rows) else 1
+    usual_weight = labelled.weights.mean() if len(labelled.rows) else ROWS_ALONE
     weights = prior.examples.weights * trust[prior.examples.sides.argmax(axis=1)] ** 2
     examples = labelled.joined(prior.examples._replace(weights=usual_weight * weights))
     solution, held_out = folds.solve(solver, examples)
