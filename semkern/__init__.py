@@ -28,7 +28,7 @@ if find_spec("semkern._l2kernel") is None:
         "`pip install -e .`; to use an installed copy, run Python from another folder."
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Names are imported on first use, so that a command that needs no scikit-learn never waits for it.
 _MODULES = {
