@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-MAX_CHARACTERS = 10**8  # in one text: a hundred long books
+from .limits import MAX_CHARACTERS
 
 
 def check_count(name: str, value: Any, optional: bool = False) -> None:

@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-MAX_CHARACTERS = 100_000_000  # in a cell, a line or a text file: some thirty times War and Peace
+from ..core.limits import MAX_CHARACTERS
+
 GZIP_SIGNATURE = b"\x1f\x8b"
 SIGNATURE_BYTES = 8  # enough to tell the kinds of binary file apart
 
