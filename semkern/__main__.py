@@ -1,3 +1,18 @@
-from .cli import main
+"""Where the `semkern` command starts."""
 
-main()
+import sys
+
+
+def start() -> None:
+    """Ctrl-C may come while the commands are being imported, before they can handle it."""
+    try:
+        from .cli import main
+
+        main()
+    except KeyboardInterrupt:
+        print("Error: interrupted", file=sys.stderr)
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    start()

@@ -39,3 +39,18 @@ with writing("result", FileKind("a result", bool)):
             process.kill()
         assert b"Traceback" not in process.stderr.read()
     assert not list(tmp_path.iterdir())
+
+
+def test_ctrl_c_during_the_first_imports_prints_no_traceback():
+    code = """
+import runpy, sys
+
+def interrupt(event, arguments):
+    if event == "import" and arguments[0] == "click":
+        raise KeyboardInterrupt
+
+sys.addaudithook(interrupt)
+runpy.run_module("semkern", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (130, "Error: interrupted\n")
