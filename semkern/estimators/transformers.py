@@ -64,11 +64,15 @@ class SemanticKernel(TransformerMixin, KernelEstimator):
         SemanticKernel
             This estimator.
         """
-        check_count("degree", self.degree)
-        check_amount("coef0", self.coef0)  # below 0 the kernel would be indefinite
+        self._check_polynomial()
         space, batch = self._fit_space(as_texts(X))
         self.model_ = TrainingTexts(space, unsmoothed(space.blend, batch, self.n_jobs))
         return self
+
+    def _check_polynomial(self) -> None:
+        """These two apply after `fit`, so they may have come from `set_params` or from a file."""
+        check_count("degree", self.degree)
+        check_amount("coef0", self.coef0)  # below 0 the kernel would be indefinite
 
     def _to_degree(self, K: np.ndarray) -> np.ndarray:
         if self.degree > 1:
@@ -89,6 +93,7 @@ class SemanticKernel(TransformerMixin, KernelEstimator):
         ndarray of shape (texts, training texts)
             C-ordered, in float64.
         """
+        self._check_polynomial()
         training, texts = self._fitted(), as_texts(X)
         check_memory((len(texts), len(training)), TOO_MANY_TEXTS)
         return self._to_degree(training.gram(training.embed(texts, self.n_jobs), self.n_jobs))
@@ -132,6 +137,7 @@ class SemanticKernel(TransformerMixin, KernelEstimator):
         indices : ndarray of shape (queries, n_neighbors)
             Which training texts they belong to. Ties go to the lower index.
         """
+        self._check_polynomial()
         training, texts = self._fitted(), as_texts(X)
         check_neighbour_count("n_neighbors", n_neighbors, len(texts), len(training))
         reshape = self._to_degree if self.degree > 1 else None

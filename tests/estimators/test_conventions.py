@@ -162,3 +162,11 @@ def test_an_estimator_shows_only_the_methods_that_users_call(cls):
     methods = inspect.getmembers(cls, inspect.isfunction)
     ours = {name for name, method in methods if method.__module__.startswith("semkern")}
     assert {name for name in ours if not name.startswith("_")} <= set(public.split())
+
+
+@pytest.mark.parametrize("method", ["transform", "kneighbors"])
+@pytest.mark.parametrize("setting", [{"degree": "2"}, {"degree": 1.5}, {"coef0": None}], ids=str)
+def test_a_bad_polynomial_that_comes_after_fit_is_named(setting, method):
+    kernel = SemanticKernel("linear").fit(WORDS).set_params(**setting)
+    with pytest.raises(ValueError, match=min(setting)):
+        getattr(kernel, method)(["car"])
