@@ -14,7 +14,7 @@ from ..io.columns import earlier_added_columns, names_for_added
 from ..io.documents import Document, Documents
 from ..io.formats import suffix_format
 from ..io.outputs import FileKind, is_device, writing
-from ..io.results import save_rows
+from ..io.results import EXCEL_CHARACTERS, fits_workbook, save_rows
 from ..io.wording import counted, listing
 from . import options as shared
 from .destinations import FORMATS_BY_SUFFIX, hold
@@ -65,6 +65,8 @@ def label(data: str, output: Path, save: Path | None, **options: Any) -> None:
     )
     (documents,) = read_whole(table)
     new_format = None if can_copy(table.source, output) else format_of_new(output)
+    if new_format == "xlsx":
+        require_short_cells(documents)
     labels = [document.labels for document in documents]
     descriptions = class_descriptions(options["classes"], labels)
     require_two_classes(set(descriptions).union(*labels))
@@ -102,6 +104,17 @@ def format_of_new(output: Path) -> str:
             "or for a table file, give it the same suffix"
         )
     return format
+
+
+def require_short_cells(documents: list[Document]) -> None:
+    """The next round reads the output, so no cell of it may be cut."""
+    for document in documents:
+        for column, value in (document.cells or {}).items():
+            if not fits_workbook(value):
+                raise ValueError(
+                    f"row {document.id} has more in {column!r} than the {EXCEL_CHARACTERS:,} "
+                    "characters that a workbook's cell holds: name the output *.csv or *.jsonl"
+                )
 
 
 def require_two_classes(classes: set[str]) -> None:

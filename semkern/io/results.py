@@ -6,6 +6,7 @@ import json
 import math
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
@@ -97,8 +98,31 @@ def workbook_value(value: object) -> object:
         value = str(value)  # a long id would be rounded
     if not isinstance(value, str):
         return _finite(value)
-    text = _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _encodable(value))
-    return text if len(text) <= EXCEL_CHARACTERS else text[: EXCEL_CHARACTERS - 1] + "…"
+    text = _escaped(value)
+    if _excel_length(text) <= EXCEL_CHARACTERS:
+        return text
+    warnings.warn(
+        f"texts over the {EXCEL_CHARACTERS:,} characters that a workbook's cell holds are cut: "
+        "write .csv or .jsonl to keep them whole",
+        stacklevel=1,
+    )
+    note = f"… [cut from {len(value):,} characters]"
+    kept = text.encode("utf-16-le")[: 2 * (EXCEL_CHARACTERS - len(note))]
+    return kept.decode("utf-16-le", "ignore") + note
+
+
+def fits_workbook(value: object) -> bool:
+    """Tell whether a workbook's cell can hold the whole of a value."""
+    return _excel_length(_escaped(str(_joined(value)))) <= EXCEL_CHARACTERS
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _encodable(text))
+
+
+def _excel_length(text: str) -> int:
+    """Excel counts in UTF-16, where an emoji is two characters."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
 
 
 def csv_cell(value: object) -> object:

@@ -141,3 +141,9 @@ def test_a_job_that_cannot_be_done_says_why_and_writes_nothing(refusal, rows, ou
     write("a.csv", *rows)
     assert message in refusal(f"a.csv -o {output}")
     assert [path.name for path in Path().iterdir()] == ["a.csv"]
+
+
+def test_a_cell_too_long_for_a_workbook_is_refused_and_not_cut(refusal):
+    write("a.csv", ("text", "label"), *FEW, ("car " * 10_000, ""))
+    assert "row 9 has more in 'text'" in refusal("a.csv -o b.xlsx")
+    assert not Path("b.xlsx").exists()

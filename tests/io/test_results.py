@@ -107,6 +107,17 @@ def test_a_workbook_keeps_texts_as_text_and_numbers_as_numbers(tmp_path):
     assert (number.value, blank.value) == (-0.5, None)
 
 
+@pytest.mark.parametrize("text", ["a" * 32_768, "😀" * 20_000], ids=["letters", "emoji"])
+def test_a_text_too_long_for_a_cell_is_never_cut_unseen(text, tmp_path):
+    rows = [{"text": text}, {"text": "b" * 32_767}]
+    with pytest.warns(UserWarning, match="are cut"):
+        save_rows(rows, ["text"], tmp_path / "a.xlsx", "xlsx")
+    _, cut, whole = openpyxl.load_workbook(tmp_path / "a.xlsx").active["A"]
+    assert cut.value.endswith(f"{text[0]}… [cut from {len(text):,} characters]")
+    assert len(cut.value.encode("utf-16-le")) <= 2 * 32_767
+    assert whole.value == rows[1]["text"]
+
+
 def test_a_workbook_refuses_more_rows_than_excel_opens(tmp_path, monkeypatch):
     monkeypatch.setattr("semkern.io.results.EXCEL_ROWS", 3)
     with pytest.raises(ValueError, match="only 3 rows"):
