@@ -134,7 +134,7 @@ def test_gram_keeps_its_input_and_other_files(tmp_path):
     (tmp_path / "notes.npy").write_text("my notes")
     np.save(tmp_path / "X.npy", np.eye(3))
     X = np.load(tmp_path / "X.npy", mmap_mode="r")
-    with pytest.raises(FileExistsError, match="not a NumPy matrix"):
+    with pytest.raises(FileExistsError, match="not a Gram matrix"):
         cluster.gram(None, partial(l2_kernel, Y=X), X, tmp_path / "notes.npy")
     with pytest.raises(ValueError, match="input"):
         cluster.gram(None, partial(l2_kernel, Y=X), X, tmp_path / "X.npy")

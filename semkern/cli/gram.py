@@ -1,5 +1,6 @@
 """semkern gram."""
 
+import math
 from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
@@ -7,14 +8,15 @@ from typing import Any, NamedTuple
 
 import click
 
-from ..io.documents import Document
-from ..io.outputs import FileKind, is_device, writing
+from ..io.documents import Document, Documents
+from ..io.outputs import FileKind, free_bytes, is_device, writing
 from . import options as shared
 from .destinations import hold_results, show
 from .inputs import documents_in, read_whole, texts_of
 from .options import SOURCE, TARGET, Options, cluster_client
 
 MEMORY_SHARE = 0.25  # a matrix that takes less is computed whole, where symmetry halves the work
+LEAST_CELL_BYTES = len(" 1:0")  # in either format
 
 
 class MatrixJob(NamedTuple):
@@ -53,6 +55,7 @@ def gram(
         paths.append(test_output)
         streams.append(documents_in(test, options, labelled=False if is_npy(test_output) else None))
     hold_results([data, test], options, *((path, file_kind(path)) for path in paths))
+    limit_to_disk(streams[0], output)
     files = read_whole(*streams)
     jobs = [
         MatrixJob(path, documents, (len(documents), len(files[0])))
@@ -80,6 +83,16 @@ def file_kind(path: Path) -> FileKind:
     from ..io.matrices import LIBSVM_FILE, NPY_FILE
 
     return NPY_FILE if is_npy(path) else LIBSVM_FILE
+
+
+def limit_to_disk(texts: Documents, output: Path) -> None:
+    """Stop reading as soon as the texts are too many for their matrix to fit."""
+    most = math.isqrt(free_bytes(output) // LEAST_CELL_BYTES)
+    texts.refuse_beyond(
+        most,
+        f"cannot write {output}: there are over {most:,} texts, and the disk has no room for their "
+        "matrix. Take a sample, or use `semkern train`, which needs no matrix",
+    )
 
 
 def check_jobs(jobs: list[MatrixJob]) -> None:

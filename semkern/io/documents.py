@@ -68,6 +68,17 @@ class Documents(Iterator[Document]):
     def __next__(self) -> Document:
         return next(self._stream)
 
+    def refuse_beyond(self, count: int, message: str) -> None:
+        """Make it an error to read more than `count` documents."""
+
+        def limited(documents: Iterator[Document]) -> Iterator[Document]:
+            for document in documents:
+                if self._count > count:
+                    raise ValueError(message)
+                yield document
+
+        self._stream = limited(self._stream)
+
     def summary(self) -> str:
         """Say in one line what has been read: how many rows, which columns, which labels."""
         format, read = self.source.found_format, self.columns_read

@@ -10,12 +10,27 @@ from typing import Any
 import numpy as np
 
 from ..core.blocks import slices
-from .outputs import FileKind, FilePath, begins_with, check_room
+from .outputs import FileKind, FilePath, begins_with, check_room, lacks_seal
 
 BLOCK_BYTES = 2**25  # of a matrix, computed at a time
 MIN_BLOCK_ROWS = 32  # fewer would not repay a pass over the training texts
+CORNER_ROWS = 64  # of a matrix, enough to see whether it is symmetric
 
-NPY_FILE = FileKind("a NumPy matrix", begins_with(rb"\x93NUMPY.*?'<f[48]'.*?\(\d+, \d+\)"))
+
+def holds_gram_matrix(path: Path) -> bool:
+    """Tell a Gram matrix from the user's other arrays: semkern wrote it, or it is symmetric."""
+    try:
+        matrix = np.lib.format.open_memmap(path, "r")
+    except ValueError:
+        return False
+    if matrix.ndim != 2 or matrix.dtype.kind != "f":
+        return False
+    corner = matrix[:CORNER_ROWS, :CORNER_ROWS]
+    is_symmetric = len(matrix) == matrix.shape[1] and np.allclose(corner, corner.T, atol=1e-6)
+    return is_symmetric or not lacks_seal(path)
+
+
+NPY_FILE = FileKind("a Gram matrix as semkern left it", holds_gram_matrix)
 LIBSVM_FILE = FileKind("a precomputed kernel for LIBSVM", begins_with(rb"-?\d+ 0:1 1:"))
 
 

@@ -23,6 +23,7 @@ FilePath = str | os.PathLike[str]
 
 HEAD_BYTES = 2**16  # enough of a file to tell what it is
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+SEALED_BYTES = 2**22  # a matrix can take minutes to read, and any edit changes the time anyway
 SEAL_STEP = 100  # nanoseconds: the finest file times that Windows keeps
 SEAL_SPAN = 10**7  # nanoseconds: a seal moves a file's time by less than a build tool could notice
 
@@ -69,8 +70,7 @@ def writing(
         yield part
         if not is_device(path):
             check_replaceable(path, kind)  # again, as the user may have saved it meanwhile
-            if kind.editable:
-                seal(part)
+            seal(part)
 
 
 @contextmanager
@@ -142,11 +142,15 @@ def errors_naming(path: FilePath, hidden: Path | None = None) -> Iterator[None]:
 
 def check_room(path: FilePath, size: int, what: str) -> None:
     """Refuse, before the work, to write `size` bytes to a disk that cannot hold them."""
-    if not is_device(path) and size > (free := shutil.disk_usage(real_path(path).parent).free):
+    if size > (free := free_bytes(path)):
         raise OSError(
             f"cannot write {path}: {what} needs {size / 1e9:,.1f} GB, and the disk has "
             f"{free / 1e9:,.1f} GB free"
         )
+
+
+def free_bytes(path: FilePath) -> int:
+    return sys.maxsize if is_device(path) else shutil.disk_usage(real_path(path).parent).free
 
 
 def real_path(path: FilePath) -> Path:
@@ -249,15 +253,15 @@ def check_replaceable(path: FilePath, kind: FileKind) -> None:
         raise FileExistsError(
             f"{path} exists and is not {kind.name}: choose another output, or delete it first"
         )
-    if kind.editable and not is_sealed(target) and keeps_seals(target):
+    if kind.editable and lacks_seal(target):
         raise FileExistsError(
-            f"{path} is not as semkern left it, and may hold your edits: choose another output, "
-            "or delete it first"
+            f"{path} may hold your edits: it was changed or copied since semkern wrote it, or is "
+            "from semkern 0.1.0. Delete it and run this again, or choose another output"
         )
 
 
 def seal(path: Path) -> None:
-    """Put a checksum of a file in the last digits of its modification time.
+    """Put a checksum of a file's start in the last digits of its modification time.
 
     A CSV file has no room for one inside, and a second file would be litter. Saving the file from
     any program breaks the seal; moving it does not.
@@ -268,15 +272,18 @@ def seal(path: Path) -> None:
         os.utime(path, ns=(status.st_atime_ns, rounded + seal_digits(path)))
 
 
+def lacks_seal(path: Path) -> bool:
+    """Tell whether something other than `writing` was the last to write a file."""
+    return not is_sealed(path) and keeps_seals(path)
+
+
 def is_sealed(path: Path) -> bool:
     return path.stat().st_mtime_ns % SEAL_SPAN == seal_digits(path)
 
 
 def seal_digits(path: Path) -> int:
-    checksum = 1  # so that an empty file's seal is no round time
     with path.open("rb") as file:
-        while block := file.read(HEAD_BYTES):
-            checksum = zlib.crc32(block, checksum)
+        checksum = zlib.crc32(file.read(SEALED_BYTES), 1)  # 1, or an empty file gets a round time
     return checksum * SEAL_STEP % SEAL_SPAN
 
 

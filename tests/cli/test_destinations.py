@@ -100,3 +100,11 @@ def test_a_device_is_written_and_a_full_one_is_named(folder):
     assert semkern("order new.csv -o /dev/null", folder).status == 0
     if sys.platform == "linux":
         assert "/dev/full: No space" in semkern("order new.csv -o /dev/full", folder).error
+
+
+def test_results_from_the_first_release_are_refused_with_the_way_on(folder):
+    (folder / "out.csv").write_text('"id","label","score","text"\n"1","food",0.5,"soup"\n')
+    command = "predict model new.csv -o out.csv"
+    assert "0.1.0. Delete it and run this again" in semkern(command, folder).error
+    (folder / "out.csv").unlink()
+    assert [semkern(command, folder).status for _ in range(2)] == [0, 0]

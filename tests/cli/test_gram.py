@@ -46,10 +46,31 @@ def test_libsvm_trains_and_predicts_on_what_gram_writes(folder, tickets, new_tic
 @pytest.mark.parametrize("output", ["a.npy", "a.svm"])
 def test_a_matrix_too_large_for_the_disk_is_refused_before_fitting(output, folder, monkeypatch):
     usage, before = shutil.disk_usage(folder), files_in(folder)
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=1000))
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=10_000))
     monkeypatch.setattr(SemanticKernel, "__init__", None)
     assert f"{output}: a 48 x 48 matrix" in semkern(f"gram tickets.csv -o {output}", folder).error
     assert files_in(folder) == before
+
+
+def test_far_too_many_texts_are_refused_before_all_are_read(folder, monkeypatch):
+    usage = shutil.disk_usage(folder)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage._replace(free=400))
+    (folder / "data.csv").write_text("text,label\n" + "car,a\n" * 99 + '"never closed,a\n')
+    assert "over 10 texts" in semkern("gram data.csv -o a.npy", folder).error
+
+
+@pytest.mark.parametrize("shape", [(48, 300), (5, 5), (48,), (2, 2, 2)])
+def test_the_users_own_arrays_are_not_replaced(shape, folder):
+    np.save(folder / "mine.npy", np.random.default_rng(0).random(shape))
+    before = files_in(folder)
+    assert "not a Gram matrix" in semkern("gram tickets.csv -o mine.npy", folder).error
+    assert files_in(folder) == before
+
+
+def test_a_gram_matrix_from_elsewhere_is_replaced(folder):
+    np.save(folder / "a.npy", np.eye(3))
+    assert semkern("gram tickets.csv -o a.npy --kernel linear", folder).status == 0
+    assert np.load(folder / "a.npy").shape == (48, 48)
 
 
 def test_libsvm_needs_one_label_for_each_training_text(folder):
