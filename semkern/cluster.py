@@ -112,7 +112,7 @@ def gram(
     X : iterable of str, or CSR matrix
         The texts or documents, one for each row of the result.
     path : str or path-like
-        A file that is there already is replaced only if it holds a matrix too.
+        A file that is there already is replaced only if it is a Gram matrix too.
     progress : bool or None, default=False
         Show a bar on stderr. None shows it only on a terminal.
 

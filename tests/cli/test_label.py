@@ -63,7 +63,7 @@ def test_the_example_is_filled_and_its_doubtful_rows_are_marked(label):
     blank = [row for row in after if not row["label"]]
     trusted = [row["predicted"] == truth.get(row["text"]) for row in blank if not row["review"]]
     marked = [row["predicted"] == truth.get(row["text"]) for row in blank if row["review"]]
-    assert len(trusted) > len(blank) / 3 and mean(trusted) > max(0.75, mean(marked))
+    assert len(trusted) > 0.6 * len(blank) and mean(trusted) > max(0.9, mean(marked))
     assert "42 in 4 classes, 217 unlabelled" in said.stderr
     assert f"{sum(row['review'] == 'label next' for row in after)} label next" in said.stdout
     assert f"the {len(trusted)} filled rows with no mark" in said.stdout
