@@ -94,7 +94,9 @@ class KernelSettings:
             return STOP_WEIGHT
         return 0.0 if self.analyzer is None else 1.0
 
-    def dropped_words(self) -> list[str]:
+    def dropped_words(self, words: Words) -> list[str]:
+        if self.analyzer is not None and self.stop_weight() == 0:
+            return words.function_words()  # which the scanner would have left out by itself
         if isinstance(self.stop_words, str | None):
             return []
         return as_strings(self.stop_words, "stop_words")
@@ -106,7 +108,7 @@ class KernelSettings:
             stop_words=self.stop_weight() > 0,
             parts=self.kernel == "blend" or KERNELS[self.kernel].counts_parts,
             pairs=PAIRS if any(KERNELS[name].counts_pairs for name in self.shares()) else 0,
-        ).dropping(self.dropped_words())
+        ).dropping(self.dropped_words(words))
 
 
 def picked(parameters: Mapping[str, Any], wanted: type) -> dict[str, Any]:

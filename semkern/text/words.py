@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core._strings import Strings
 from ..core.state import State, fields_of
-from ._scan import Scanner, fold_words
+from ._scan import STOP, Scanner, fold_words
 
 FEW_UNKNOWN = 5  # words: fewer say nothing about the texts' language
 
@@ -67,6 +67,9 @@ class Words:
 
     def names(self, entries: np.ndarray) -> list[str]:
         return self.scanner.entries.take(entries)
+
+    def function_words(self) -> list[str]:
+        return self.names(np.flatnonzero(self.flags[self.lemma] & STOP))
 
 
 def warn_if_uncovered(known: float, total: float, what: str) -> None:

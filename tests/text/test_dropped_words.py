@@ -35,3 +35,13 @@ def test_the_features_are_those_of_texts_without_the_word():
     texts, bare = ["urgent car repair", "a pear, urgent"], ["car repair", "a pear"]
     features = SemanticVectorizer(stop_words=["urgent"]).fit_transform(texts)
     assert (features != SemanticVectorizer(stop_words=[]).fit_transform(bare)).nnz == 0
+
+
+@pytest.mark.parametrize("kernel", ["distilled", "blend"])
+def test_english_stop_words_have_no_weight_after_an_analyzer(kernel):
+    model = SemanticVectorizer(kernel, analyzer=str.split, stop_words="english")
+    model.fit(["the car is in the garage", "a banana"])
+    features = model.transform(["car garage", "the car is in the garage", "of the"])
+    plain, padded, none = features.toarray()
+    assert plain.any() and (plain == padded).all()
+    assert not none.any()
