@@ -8,18 +8,19 @@ once for each *use*: a distinct term and class that occur together.
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 import scipy
 
 from ..core._rows import Rows
+from ..core._strings import Strings
 from ..core.arrays import csr
 from ..core.blocks import slices
 from ..core.ragged import Ragged, cells_of, number_where
 from ..kernels.blend import Blend, Piece
 from ..lexicon._speller import Speller
+from ..text._pairs import halves_of
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 
@@ -111,23 +112,18 @@ class Wording(NamedTuple):
     function word. The exception is a negation, which is shown as a phrase, such as "not good".
     """
 
-    names: list[str]
+    names: Strings
     is_shown: np.ndarray
     credit: scipy.sparse.csr_array  # [i, j]: the share of column i's weight that goes to column j
 
     @classmethod
     def of(cls, batch: Batch) -> Wording:
-        names, pairs = batch.terms.names.take(), np.flatnonzero(batch.terms.entries == PAIR)
-        column_of = dict(zip(names, range(len(names)), strict=True))
-        halves = (half for i in pairs.tolist() for half in names[i].partition(" + ")[::2])
-        first, second = np.fromiter(map(column_of.get, halves, repeat(-1)), int).reshape(-1, 2).T
+        names, pairs = batch.terms.names, np.flatnonzero(batch.terms.entries == PAIR)
+        first, second = halves_of(names, pairs)
 
         is_content = np.append(batch.is_content, False)  # the last stands for the start of a text
-        negates = np.zeros_like(is_content)
-        negates[[column_of[word] for word in NEGATIONS.split() if word in column_of]] = True
-        is_phrase = negates[first] & is_content[second]
-        for i in pairs[is_phrase].tolist():
-            names[i] = names[i].replace(" + ", " ")
+        is_negated = np.isin(first, names.find(NEGATIONS.split())) & (first >= 0)
+        is_phrase = is_negated & is_content[second]
         is_shown = batch.is_content.copy()
         is_shown[pairs[is_phrase]] = True
 
@@ -138,6 +134,9 @@ class Wording(NamedTuple):
         owners[pairs[is_shared]] = np.column_stack([left, right])[is_shared]
         shares, starts = np.full(owners.size, 0.5), np.arange(0, owners.size + 1, 2)
         return cls(names, is_shown, csr(shares, owners.ravel(), starts, len(names)))
+
+    def captions(self, columns: np.ndarray) -> list[str]:
+        return [name.replace(" + ", " ") for name in self.names.take(columns)]
 
 
 @dataclass(frozen=True, eq=False)

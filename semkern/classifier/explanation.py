@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..core.checks import as_texts, check_count
 from ..core.ragged import Ragged
 from ..core.sparse import matrix_of, unit_rows
 from ..core.state import State, fields_of
-from ..kernels.blend import Blend, Piece
+from ..kernels.blend import Blend
 from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
 from ..text.counts import text_blocks
@@ -84,6 +84,17 @@ def caption(label: Any, descriptions: list[str]) -> str:
     """What to call a class's descriptions. A name is one that only respells the label."""
     letters = {"".join(filter(str.isalnum, text.lower())) for text in [*descriptions, str(label)]}
     return "the class name" if len(letters) == 1 else "the class description"
+
+
+class Candidates(NamedTuple):
+    """The terms that a word can be explained through: each class's telling terms."""
+
+    rows: Ragged  # for each class
+    names: np.ndarray
+    features: dict[int, Any]  # for each piece of the blend that relates terms
+
+    def of(self, source: int, index: int) -> tuple[Any, np.ndarray]:
+        return self.features[source][self.rows[index]], self.names[self.rows[index]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,8 +178,9 @@ class Explainer:
         index = self.index_of(label)
         terms = self.model.space.vocabulary.alone(self.telling_terms[index])
         found = self.attribute(terms, np.full(terms.tf.n, index))
-        best = np.argsort(-found.cells, kind="stable")[:n].tolist()
-        return [(found.wording.names[i], float(found.cells[i])) for i in best if found.cells[i] > 0]
+        best = np.argsort(-found.cells, kind="stable")[:n]
+        best = best[found.cells[best] > 0]
+        return list(zip(found.wording.captions(best), found.cells[best].tolist(), strict=True))
 
     def index_of(self, label: Any) -> int:
         if label not in (classes := list(self.classes)):
@@ -193,7 +205,7 @@ class Explainer:
         keys = np.ravel_multi_index((columns, sources, found.classes[texts]), shape)
         distinct, position = np.unique(keys, return_inverse=True)
         columns, sources, classes = np.unravel_index(distinct, shape)
-        names = [found.wording.names[i] for i in columns.tolist()]
+        names = found.wording.captions(columns)
         captions = list(map(reason, names, self.ways(found.batch, columns, sources, classes)))
         flat = [captions[i] for i in position.tolist()]
         ends = np.searchsorted(texts, np.arange(found.batch.tf.n + 1)).tolist()
@@ -211,7 +223,7 @@ class Explainer:
         kernels = [*(piece.kernel for piece in self.blend.outline), DESCRIPTION]
         is_own_side = (weights > 0) | (sources == len(self.blend.outline))
         sides = np.where(is_own_side, found.classes[0], rival)
-        names = [found.wording.names[column] for column in columns.tolist()]
+        names = found.wording.captions(columns)
         ways = self.ways(found.batch, columns, sources, sides)
         return list(map(Contribution, names, weights.tolist(), [kernels[i] for i in sources], ways))
 
@@ -229,7 +241,7 @@ class Explainer:
         for source, piece in enumerate(self.blend.outline):
             chosen = np.flatnonzero((sources == source) & ~is_own)
             if len(chosen) and self.blend.kernels[piece.kernel].relates_terms:
-                ways[chosen] = self.relatives(piece, batch, columns[chosen], classes[chosen])
+                ways[chosen] = self.relatives(source, batch, columns[chosen], classes[chosen])
         return ways.tolist()
 
     @cached_property
@@ -246,26 +258,32 @@ class Explainer:
         return np.append(np.sort(keys), np.iinfo(np.int64).max)
 
     def relatives(
-        self, piece: Piece, batch: Batch, columns: np.ndarray, classes: np.ndarray
+        self, source: int, batch: Batch, columns: np.ndarray, classes: np.ndarray
     ) -> np.ndarray:
         """What one piece's kernel makes of each term, beside its class's telling terms."""
-        needed, side = np.unique(classes, return_inverse=True)
-        telling = self.telling_terms.take(needed)
+        piece = self.blend.outline[source]
         terms, term_rows = np.unique(columns, return_inverse=True)
-        known, known_rows = np.unique(telling.values, return_inverse=True)
-        batches = batch.alone(terms), self.model.space.vocabulary.alone(known)
-        features, candidates = (self.blend.unit_features(piece, each) for each in batches)
-        own_names, names = (np.array(each.terms.names.take(), object) for each in batches)
-
+        features = self.blend.unit_features(piece, batch.alone(terms))
         ways, kernel = np.full(len(columns), None), self.blend.kernels[piece.kernel]
-        members_of = Ragged.from_pairs(side, np.arange(len(side)), len(needed))
-        candidates_of = Ragged(telling.indptr, known_rows)
-        for i, index in enumerate(needed.tolist()):
-            members, rows, weights = members_of[i], candidates_of[i], self.weights.of(piece, index)
-            terms = features[term_rows[members]]
-            ways[members] = kernel.through(terms, weights, candidates[rows], names[rows])
-        ways[ways == own_names[term_rows]] = None
+        members_of = Ragged.from_pairs(classes, np.arange(len(classes)), len(self.classes))
+        for index in np.flatnonzero(members_of.sizes).tolist():
+            members, weights = members_of[index], self.weights.of(piece, index)
+            candidates = self.candidates.of(source, index)
+            ways[members] = kernel.through(features[term_rows[members]], weights, *candidates)
+        ways[ways == np.array(batch.terms.names.take(columns), object)] = None
         return ways
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        known, rows = np.unique(self.telling_terms.values, return_inverse=True)
+        batch = self.model.space.vocabulary.alone(known)
+        features = {
+            source: self.blend.unit_features(piece, batch)
+            for source, piece in enumerate(self.blend.outline)
+            if self.blend.kernels[piece.kernel].relates_terms
+        }
+        names = np.array(batch.terms.names.take(), object)
+        return Candidates(Ragged(self.telling_terms.indptr, rows), names, features)
 
 
 def largest_first(contributions: list[Contribution]) -> list[Contribution]:

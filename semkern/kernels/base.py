@@ -18,7 +18,10 @@ from ..text.counts import TermCounter
 from ..text.vocabulary import Batch
 from .term_rows import TermRows
 
-LEAST_LIKENESS = 0.1  # the cosine under which two terms are not called relatives
+# The cosines under which two terms are not called relatives. Sparse features overlap only where
+# terms are related, but the nearest of hundreds of dense vectors reaches 0.3 by chance.
+LEAST_SPARSE_LIKENESS = 0.1
+LEAST_DENSE_LIKENESS = 0.4
 
 
 class Training(NamedTuple):
@@ -99,13 +102,14 @@ class Kernel(ABC):
         The candidates are training terms of the class, called `names`. `weights` are the class's,
         if the features are dense.
         """
-        likeness = terms @ candidates.T
         if not len(names):
             return [None] * terms.shape[0]
-        likeness = likeness if isinstance(likeness, np.ndarray) else likeness.toarray()
-        nearest = names[likeness.argmax(axis=1)]
-        nearest[likeness.max(axis=1) <= LEAST_LIKENESS] = None
-        return nearest.tolist()
+        likeness, least = terms @ candidates.T, LEAST_DENSE_LIKENESS
+        if not isinstance(likeness, np.ndarray):
+            likeness, least = likeness.toarray(), LEAST_SPARSE_LIKENESS
+        nearest = likeness.argmax(axis=1)
+        is_related = likeness[np.arange(len(nearest)), nearest] > least
+        return np.where(is_related, names[nearest], None).tolist()
 
 
 def dense_image(dense: np.ndarray) -> Image:

@@ -23,6 +23,7 @@ cdef class Speller:
     cdef int32_t[::1] shortened_from
 
     cdef Reading read(self, const uint8_t* key, int64_t length) noexcept nogil
+    cdef Reading named(self, int32_t name) noexcept nogil
     cdef Reading guess(self, const uint8_t* key, int64_t length) noexcept nogil
     cdef int32_t unstretched(self, const uint8_t* key, int64_t length) noexcept nogil
     cdef int32_t corrected(self, const uint8_t* key, int64_t length) noexcept nogil

@@ -104,10 +104,11 @@ cdef class Speller:
 
     cdef Reading read(self, const uint8_t* key, int64_t length) noexcept nogil:
         """The rows that stand for a term. Eight bytes past the key's end must be readable."""
-        cdef Reading reading = UNREADABLE
         cdef int32_t name = index_of(self.names, key, length)
-        if name < 0:
-            return self.guess(key, length)
+        return self.guess(key, length) if name < 0 else self.named(name)
+
+    cdef Reading named(self, int32_t name) noexcept nogil:
+        cdef Reading reading = UNREADABLE
         reading.is_guess = False
         add_part(&reading, self.rows[name], 1)
         return reading
@@ -219,10 +220,14 @@ cdef class Speller:
         cdef double[::1] weights_out = weights
         cdef uint8_t[::1] is_guess_out = is_guess
         cdef int64_t term, part, size = 0
-        cdef Reading reading
+        cdef const int32_t[::1] names = self.names.find(terms)  # quicker than one by one
+        cdef Reading reading = UNREADABLE
         with nogil:
             for term in range(terms.size):
-                reading = self.read(string_at(terms, term), length_at(terms, term))
+                if names[term] < 0:
+                    reading = self.guess(string_at(terms, term), length_at(terms, term))
+                else:
+                    reading = self.named(names[term])
                 for part in range(reading.size):
                     rows_out[size], weights_out[size] = reading.rows[part], reading.weights[part]
                     size += 1

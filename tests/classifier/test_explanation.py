@@ -159,3 +159,10 @@ def test_bad_arguments_say_what_is_wrong(explainer):
         explainer.explain(["a car"])
     with pytest.raises(ValueError, match="index of a class"):
         explainer.reasons(["a car"], [3])
+
+
+def test_a_word_is_not_explained_through_one_that_is_merely_the_nearest():
+    explainer = explainer_for(kernel="distilled")
+    parts = explainer.explain("automobile giraffe violin").by_term()
+    through = {part.term: part.through for part in parts}
+    assert through == {"automobile": "car", "giraffe": None, "violin": None}

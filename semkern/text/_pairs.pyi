@@ -1,0 +1,5 @@
+import numpy as np
+
+from ..core._strings import Strings
+
+def halves_of(names: Strings, pairs: np.ndarray) -> np.ndarray: ...
