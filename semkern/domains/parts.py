@@ -54,4 +54,4 @@ def linear_parts(model: LinearModel, coef: np.ndarray, text: str) -> Parts:
     values *= np.asarray(batch.tf.data)[:, None]  # one text has its columns in order
     wording = Wording.of(batch)
     shown = np.flatnonzero(wording.is_shown if wording.is_shown.any() else batch.terms.entries >= 0)
-    return Parts([wording.names[i] for i in shown], (wording.credit.T @ values)[shown])
+    return Parts(wording.captions(shown), (wording.credit.T @ values)[shown])
