@@ -1,5 +1,6 @@
 """Time and peak memory as the input grows. Each job runs in a process of its own. Linux only."""
 
+import argparse
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -11,7 +12,14 @@ from typing import Any
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from semkern import SemanticKernel, SemanticSVC, build_collection, l2_kernel
+from semkern import (
+    DomainCategorizer,
+    SemanticKernel,
+    SemanticSVC,
+    build_collection,
+    l2_kernel,
+    l2_neighbors,
+)
 
 from .corpora import print_table, repeated_dump, single_label, split_of
 
@@ -24,6 +32,11 @@ def megabytes(field: str) -> float:
 def gram(corpus: str, folder: Path) -> Callable[[], Any]:
     X = TfidfVectorizer().fit_transform(split_of(corpus, "train")[0])
     return lambda: l2_kernel(X, width=4, decay=0.5)
+
+
+def neighbors(size: int, folder: Path) -> Callable[[], Any]:
+    X = TfidfVectorizer(stop_words="english").fit_transform(postings(size)[0])
+    return lambda: l2_neighbors(X, width=4, decay=0.5)[0]
 
 
 def path_kernel(corpus: str, folder: Path) -> Callable[[], Any]:
@@ -50,6 +63,18 @@ def with_unlabeled(size: int, folder: Path) -> Callable[[], Any]:
     return lambda: SemanticSVC().fit(texts[:200], labels[:200], unlabeled=texts[200:])
 
 
+def names_alone(size: int, folder: Path) -> Callable[[], Any]:
+    texts, labels = postings(size)
+    return lambda: SemanticSVC(descriptions={name: name for name in np.unique(labels)}).fit(texts)
+
+
+def categorize(size: int, folder: Path) -> Callable[[], Any]:
+    texts, classes = postings(size)[0], ["sport", "religion", "computers", "politics"]
+    return lambda: DomainCategorizer(classes).fit_transform(
+        texts
+    )
+
+
 def collect(copies: int, folder: Path) -> Callable[[], Any]:
     (folder / "dump.xml").write_bytes(repeated_dump(copies))
     return lambda: build_collection(
@@ -74,9 +99,13 @@ def measure(prepare: Callable[[Any, Path], Callable[[], Any]], size: Any) -> lis
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.scale", description=__doc__)
+    parser.add_argument("--texts", type=int, default=50_000, help="in the largest jobs")
+    n = parser.parse_args().texts
     jobs = [
-        (gram, "reuters"), (gram, "20news"), (path_kernel, "reuters"),
-        (fit_and_predict, 20_000), (fit_and_predict, 200_000), (with_unlabeled, 200_000),
+        (gram, "reuters"), (path_kernel, "reuters"), (neighbors, n // 5),
+        (fit_and_predict, n // 10), (fit_and_predict, n),
+        (with_unlabeled, n), (names_alone, n), (categorize, n),
         (collect, 5), (collect, 50),
     ]  # fmt: skip
     rows = []
