@@ -19,6 +19,7 @@ Answer = Callable[[list[Document]], Fields]
 
 DIGITS = 4  # of a score, weight or confidence
 EXPLAINING_WORDS = 5  # the most words that --explain gives for a label
+WAYS_TO_USE = {"classifier": "`semkern predict`", "categorizer": "`semkern categorize --model`"}
 
 
 def saved_model(path: str, kind: str) -> Any:
@@ -26,7 +27,8 @@ def saved_model(path: str, kind: str) -> Any:
     from ..storage.models import read_model
 
     if (saved := read_model(path)).kind != kind:
-        raise ValueError(f"{path} holds a {saved.kind}, not a {kind}")
+        way = WAYS_TO_USE.get(saved.kind, "semkern.load in Python")
+        raise ValueError(f"{path} holds a {saved.kind}, not a {kind}: give it to {way}")
     return saved.model
 
 

@@ -21,7 +21,11 @@ FEW_TEXTS = 10  # a class with fewer leaves less than two for each of the folds 
 @click.command()
 @click.argument("data", type=SOURCE, nargs=-1, required=True)
 @click.option(
-    "-o", "--output", type=click.Path(path_type=Path), required=True, help="*.jsonl, or a folder."
+    "-o",
+    "--output",
+    type=shared.OutputPath(path_type=Path),
+    required=True,
+    help="*.jsonl, or a folder.",
 )
 @categorizer_options
 @click.option("--max-per-class", type=int, help="Keep only each class's first so many.")

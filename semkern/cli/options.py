@@ -15,9 +15,19 @@ from ..io.spellings import Spellings
 
 Options = dict[str, Any]
 
+
+class OutputPath(click.Path):
+    """Among inputs "-" is stdin, so nobody who types it means a file of that name."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if value == "-":
+            self.fail("give a file's name, as - does not mean standard output here", param, ctx)
+        return super().convert(value, param, ctx)
+
+
 SOURCE = click.Path(exists=True, allow_dash=True)
 FILE = click.Path(exists=True, dir_okay=False)
-TARGET = click.Path(dir_okay=False, path_type=Path)
+TARGET = OutputPath(dir_okay=False, path_type=Path)
 READING = (
     "text_column",
     "label_column",

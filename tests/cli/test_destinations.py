@@ -108,3 +108,9 @@ def test_results_from_the_first_release_are_refused_with_the_way_on(folder):
     assert "0.1.0. Delete it and run this again" in semkern(command, folder).error
     (folder / "out.csv").unlink()
     assert [semkern(command, folder).status for _ in range(2)] == [0, 0]
+
+
+@pytest.mark.parametrize("command", ["label", "train", "collect", "categorize --format csv"])
+def test_a_dash_as_the_output_makes_no_file_of_that_name(command, folder):
+    assert "give a file's name" in semkern(f"{command} tickets.csv -o -", folder).error
+    assert not (folder / "-").exists()

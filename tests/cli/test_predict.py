@@ -66,7 +66,8 @@ def test_a_dumps_pages_are_labelled(folder):
 
 def test_only_a_classifier_predicts(folder):
     semkern("categorize new.csv --save saved", folder)
-    assert "holds a categorizer, not a classifier" in semkern("predict saved", folder).error
+    advice = "holds a categorizer, not a classifier: give it to `semkern categorize --model`"
+    assert advice in semkern("predict saved", folder).error
     assert "not a semkern model" in semkern("predict tickets.csv", folder).error
 
 
