@@ -165,12 +165,25 @@ def classes_and_codes(
     """The sorted classes, and each label's index among them. `dtype` is that of y, or None."""
     try:
         distinct = dict.fromkeys(chain(labels, more))
+        check_named_alike(distinct, more)
         classes = classes_among([label for label in distinct if not is_missing(label)], dtype)
     except TypeError as error:
         raise ValueError(f"labels must be values that can be hashed and sorted: {error}") from None
     code_of = dict.fromkeys(distinct, UNLABELLED) | {label: i for i, label in enumerate(classes)}
     codes = np.fromiter(map(code_of.__getitem__, labels), np.int64, len(labels))
     return class_array(classes, None if more else dtype), codes
+
+
+def check_named_alike(labels: Iterable[Any], described: list[Any]) -> None:
+    """Some of scikit-learn's tools number the labels unseen, and the names then fit no class."""
+    names = [label for label in described if isinstance(label, str)]
+    numbers = (x for x in labels if family(x) == "number" and not is_missing(x) and x != -1)
+    if names and (number := next(numbers, None)) is not None:
+        raise ValueError(
+            f"the labels are of mixed types: {names[0]!r} is described, but y has {number}. "
+            "VotingClassifier and cross_val_predict's probabilities number the labels, so for them "
+            "give the descriptions under each class's number in sorted order"
+        )
 
 
 def classes_among(labels: list[Any], dtype: Any) -> list[Any]:

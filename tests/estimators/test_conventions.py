@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.utils.estimator_checks import estimator_checks_generator
 from sklearn.utils.validation import validate_data
@@ -170,3 +171,13 @@ def test_a_bad_polynomial_that_comes_after_fit_is_named(setting, method):
     kernel = SemanticKernel("linear").fit(WORDS).set_params(**setting)
     with pytest.raises(ValueError, match=min(setting)):
         getattr(kernel, method)(["car"])
+
+
+def test_descriptions_by_name_with_labels_that_scikit_learn_numbered_say_what_to_do(tickets):
+    def probabilities(descriptions):
+        model = SemanticSVC(descriptions=descriptions)
+        return cross_val_predict(model, *tickets, cv=2, method="predict_proba")
+
+    with pytest.raises(ValueError, match="under each class's number"):
+        probabilities({"food": "meals"})
+    assert probabilities({1: "meals"}).shape == (48, 4)
