@@ -70,9 +70,7 @@ def names_alone(size: int, folder: Path) -> Callable[[], Any]:
 
 def categorize(size: int, folder: Path) -> Callable[[], Any]:
     texts, classes = postings(size)[0], ["sport", "religion", "computers", "politics"]
-    return lambda: DomainCategorizer(classes).fit_transform(
-        texts
-    )
+    return lambda: DomainCategorizer(classes).fit_transform(texts)
 
 
 def collect(copies: int, folder: Path) -> Callable[[], Any]:

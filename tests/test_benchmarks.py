@@ -5,9 +5,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(__file__).parents[1] / "benchmarks"
-PROGRAMS = sorted(
-    path.stem for path in FOLDER.glob("*.py") if b"__main__" in path.read_bytes()
-)
+PROGRAMS = sorted(path.stem for path in FOLDER.glob("*.py") if b"__main__" in path.read_bytes())
 
 
 @pytest.mark.filterwarnings("ignore:.*found in sys.modules")  # one benchmark may import another

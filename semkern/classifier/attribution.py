@@ -163,9 +163,9 @@ class Attribution:
         weights: ClassWeights,
         description_weights: ClassWeights,
         batch: Batch,
+        scales: np.ndarray,
         classes: np.ndarray,
     ) -> Attribution:
-        scales = np.array([piece.scale for piece in blend.pieces(batch)])
         batch, n_classes = without_idle_pairs(blend, batch), len(weights.rows)
         texts = np.repeat(np.arange(batch.tf.n), np.diff(batch.tf.indptr))
         keys = np.asarray(batch.tf.indices, np.int64) * n_classes + classes[texts]

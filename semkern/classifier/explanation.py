@@ -135,7 +135,7 @@ class Explainer:
         scores = self.model.scores(as_texts([text]))[0, self.weights.rows] * self.weights.factors
         index = int(scores.argmax()) if label is None else self.index_of(label)
         rival = int(np.where(np.arange(len(scores)) == index, -np.inf, scores).argmax())
-        found = self.attribute(self.model.space.batch([text]), np.array([index]))
+        found = self.attribute([text], np.array([index]))
 
         # Each term's parts, and then each term's total, are put into words together.
         parts, (texts, shown, sums) = found.parts_of_one_text(), found.totals()
@@ -161,15 +161,14 @@ class Explainer:
         texts, classes = as_texts(texts), np.asarray(classes, np.int64)
         if classes.shape != (len(texts),) or ((classes < 0) | (classes >= len(self.classes))).any():
             raise ValueError("classes must hold the index of a class for each text")
-        vocabulary, blocks = self.model.space.vocabulary, list(text_blocks(texts))
+        blocks = list(text_blocks(texts))
         ends = np.cumsum([len(block) for block in blocks])
 
         def of_block(block: tuple[list[str], np.ndarray]) -> list[list[str]]:
-            batch = vocabulary.weigh(vocabulary.counter.count_block(block[0]))
-            return self.block_reasons(self.attribute(batch, block[1]), most)
+            return self.block_reasons(self.attribute(*block), most)
 
         work = zip(blocks, np.split(classes, ends[:-1]), strict=True)
-        threads = n_jobs if vocabulary.counter.analyzer is None else 1
+        threads = n_jobs if self.model.space.vocabulary.counter.analyzer is None else 1
         return list(chain.from_iterable(run_blocks(of_block, work, threads)))
 
     def top_terms(self, label: Any, n: int = 10) -> list[tuple[str, float]]:
@@ -177,7 +176,7 @@ class Explainer:
         check_count("n", n)
         index = self.index_of(label)
         terms = self.model.space.vocabulary.alone(self.telling_terms[index])
-        found = self.attribute(terms, np.full(terms.tf.n, index))
+        found = self.attribute_batch(terms, self.blend.scales(terms), np.full(terms.tf.n, index))
         best = np.argsort(-found.cells, kind="stable")[:n]
         best = best[found.cells[best] > 0]
         return list(zip(found.wording.captions(best), found.cells[best].tolist(), strict=True))
@@ -188,8 +187,13 @@ class Explainer:
             raise ValueError(f"no class is called {label!r}; the classes are {known!r:.200}")
         return classes.index(label)
 
-    def attribute(self, batch: Batch, classes: np.ndarray) -> Attribution:
-        return Attribution.of(self.blend, self.weights, self.description_weights, batch, classes)
+    def attribute(self, texts: list[str], classes: np.ndarray) -> Attribution:
+        batch, scales = self.model.space.batch(texts), self.model.piece_scales(texts)
+        return self.attribute_batch(batch, scales, classes)
+
+    def attribute_batch(self, batch: Batch, scales: np.ndarray, classes: np.ndarray) -> Attribution:
+        weights = self.weights, self.description_weights
+        return Attribution.of(self.blend, *weights, batch, scales, classes)
 
     def block_reasons(self, found: Attribution, most: int) -> list[list[str]]:
         texts, columns, weights = found.totals()

@@ -67,6 +67,7 @@ cdef struct Part:  # of a text's row, for one kernel
 
 cdef struct Totals:  # over a text's terms
     float squares[MOST_KERNELS]  # of the tf-idf that each kernel reads
+    float factors[MOST_KERNELS]  # that bring each kernel's features to their length
     float words, recognised
 
 
@@ -75,6 +76,7 @@ cdef struct Results:  # a row for each text, or NULL where they are not wanted
     double* probed
     double* recognised
     Py_ssize_t* best
+    double* factors
 
 
 def is_readable(rows):
@@ -163,7 +165,7 @@ cdef class Scorer:
         cdef int64_t n = len(texts)
         if scores.shape[0] != n or scores.shape[1] != self.columns:
             raise ValueError("the scores do not fit the texts")
-        cdef Results results = Results(&scores[0, 0], NULL, NULL, NULL)
+        cdef Results results = Results(&scores[0, 0], NULL, NULL, NULL, NULL)
         if probed is not None:
             if probed.shape[0] != n or probed.shape[1] != self.probes or len(recognised) != n:
                 raise ValueError("the results do not fit the texts")
@@ -176,7 +178,13 @@ cdef class Scorer:
         """Write the column of each text's highest score. A lone score stands for two columns."""
         if best.shape[0] != len(texts):
             raise ValueError("the results do not fit the texts")
-        self.run(tuple(texts), Results(NULL, NULL, NULL, &best[0]))
+        self.run(tuple(texts), Results(NULL, NULL, NULL, &best[0], NULL))
+
+    def fill_factors(self, list texts, double[:, ::1] factors):
+        """Write each text's `Piece.scale`, in a column for each piece."""
+        if factors.shape[0] != len(texts) or factors.shape[1] != self.size:
+            raise ValueError("the results do not fit the texts")
+        self.run(tuple(texts), Results(NULL, NULL, NULL, NULL, &factors[0, 0]))
 
     cdef run(self, tuple texts, Results results):
         """The tuple keeps the texts alive while the GIL is released."""
@@ -237,6 +245,7 @@ cdef int embed_tile(Scorer scorer, Workspace work, const Text* texts, int n) exc
     cdef int64_t start = 0
     cdef const Part* part
     cdef Scaling scaling
+    cdef float* factor
     cdef int i, kernel
     for i in range(n):
         (<Bag>work.bags[i]).split(texts[i])
@@ -253,7 +262,8 @@ cdef int embed_tile(Scorer scorer, Workspace work, const Text* texts, int n) exc
     for kernel in range(scorer.size):
         part = scorer.parts + kernel
         for i in range(n if part.form != BYTES else 0):
-            scaling = Scaling(&work.features[i, part.start], part.room, part.length)
+            factor = &work.totals[i].factors[kernel]
+            scaling = Scaling(&work.features[i, part.start], part.room, part.length, factor)
             scale_vector(&scaling, work.variant)
     return 0
 
@@ -314,7 +324,7 @@ cdef inline float squared(const Mention* mentions, int64_t n, int kernel) noexce
 cdef void score_tile(Scorer scorer, Workspace work, int64_t first, int n,
                      Results results) noexcept nogil:
     """Write the results of the texts from `first` on, whose rows are filled."""
-    cdef int64_t column, text, columns = scorer.columns
+    cdef int64_t column, text, columns = scorer.columns, pieces = scorer.size
     cdef TileProduct product = TileProduct(
         &work.features[0, 0], &scorer.weights[0, 0, 0], &work.products[0, 0], n, scorer.depth,
         scorer.first_probe + scorer.probes if results.probed else columns,
@@ -333,6 +343,8 @@ cdef void score_tile(Scorer scorer, Workspace work, int64_t first, int n,
             results.scores[text * columns + column] = products[column]
         for column in range(scorer.probes if results.probed else 0):
             results.probed[text * scorer.probes + column] = products[scorer.first_probe + column]
+        for column in range(pieces if results.factors else 0):  # the parts are in reverse
+            results.factors[text * pieces + column] = totals.factors[pieces - 1 - column]
         if results.recognised:
             results.recognised[text] = totals.recognised / totals.words if totals.words > 0 else 0
 
@@ -348,6 +360,7 @@ cdef void add_sparse_parts(Scorer scorer, Workspace work, int text) noexcept nog
         if scorer.parts[kernel].form == BYTES and squares[kernel] > 0:
             sums[n] = <uint8_t*>&work.features[text, scorer.parts[kernel].start]
             factors[n] = scorer.parts[kernel].length / sqrtf(squares[kernel])
+            work.totals[text].factors[kernel] = factors[n]
             n += 1
     cdef RowSum job = RowSum(
         FLOATS, scorer.first_probe, n, &sums[0], &factors[0], &work.products[text, 0]

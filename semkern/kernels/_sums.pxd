@@ -38,6 +38,7 @@ cdef struct Scaling:  # the vector gets this length, unless it is all zeros
     float* vector
     int64_t width  # a multiple of LANES
     float length
+    float* factor  # where to note what it was multiplied by
 
 
 cdef void add_rows(const RowSum* job, int variant) noexcept nogil

@@ -212,5 +212,6 @@ cdef inline void scale(Scaling job, Register* _) noexcept nogil:
     for k in range(min(lanes, 4)):
         total += spilled[k]
     cdef float factor = job.length / sqrtf(total) if total > 0 else 0
+    job.factor[0] = factor
     for k in range(job.width // lanes):
         vector[k] *= factor

@@ -110,6 +110,10 @@ class Blend:
             start += width
         return pieces
 
+    def scales(self, batch: Batch) -> np.ndarray:
+        """(pieces, texts): each piece's `scale`."""
+        return np.array([piece.scale for piece in self.pieces(batch)])
+
     @cached_property
     def outline(self) -> list[Piece]:
         """The pieces of no texts, which say where each kernel's features lie."""

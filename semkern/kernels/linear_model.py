@@ -77,13 +77,6 @@ class LinearModel:
         _ = model.scorer  # laid out now, so that the first prediction does not wait for it
         return model
 
-    @classmethod
-    def exact(cls, space: FeatureSpace, weights: np.ndarray, intercepts: np.ndarray) -> LinearModel:
-        """The same, with float64 weights kept as they are."""
-        sparse, dense = np.split(weights, [space.blend.sparse_width])
-        scales, probes = np.ones(len(sparse), np.float32), np.empty((len(dense), 0), np.float32)
-        return cls(space, sparse, scales, dense, intercepts, probes)
-
     def __reduce__(self) -> tuple[object, ...]:
         return LinearModel, tuple(fields_of(self).values())
 
@@ -142,6 +135,14 @@ class LinearModel:
         results = Assessment(np.empty((n, columns)), np.empty((n, probes)), np.empty(n))
         fill(self.scorer.fill, texts, n_jobs, *results)
         return results
+
+    def piece_scales(self, texts: list[str]) -> np.ndarray:
+        """(pieces, texts): each piece's `scale`."""
+        if self.scorer is None:
+            return self.space.blend.scales(self.space.batch(texts))
+        factors = np.empty((len(texts), len(self.space.blend.outline)))
+        fill(self.scorer.fill_factors, texts, 1, factors)
+        return np.ascontiguousarray(factors.T)
 
     @cached_property
     def scorer(self) -> Scorer | None:

@@ -14,6 +14,8 @@ from semkern.kernels.settings import KernelSettings
 from semkern.kernels.space import FeatureSpace
 from semkern.lexicon import bundled_lexicon
 
+from ..kernels.test_linear_model import exact_model
+
 TRAINING = {
     "billing": ["I want my money back", "the invoice is wrong", "my card was charged twice"],
     "food": ["a ripe pear", "the soup is cold", "the bread was not good"],
@@ -51,7 +53,7 @@ def explainer_for(descriptions=None, binary=False, make=LinearModel.compact, **s
 DESCRIBED = Descriptions([["Billing"], [], ["ships and boats", "a ferry"]], np.array([1.0, 0, 2]))
 CASES = {
     "default": {},
-    "binary": {"binary": True, "make": LinearModel.exact},
+    "binary": {"binary": True, "make": exact_model},
     "described": {"descriptions": DESCRIBED},
     "every kernel": {"descriptions": DESCRIBED, **EVERY_KERNEL},
     "analyzer": {"analyzer": str.split},

@@ -86,9 +86,22 @@ def test_compact_weights_are_within_half_a_step(tickets):
     assert (model.coef([5, 2]) == model.coef()[:, [5, 2]]).all()
 
 
+def exact_model(space, weights, intercepts):
+    """With float64 weights, as a model of format 1 has them."""
+    sparse, dense = np.split(weights, [space.blend.sparse_width])
+    scales, probes = np.ones(len(sparse), np.float32), np.empty((len(dense), 0), np.float32)
+    return LinearModel(space, sparse, scales, dense, intercepts, probes)
+
+
+def test_the_pass_finds_the_scales_of_the_pieces(tickets):
+    model, _ = random_model(tickets[0], weights=EVERY_FORM)
+    assert model.scorer is not None
+    assert_allclose(model.piece_scales(NEW), model.space.blend.scales(model.space.batch(NEW)), 1e-5)
+
+
 def test_exact_weights_are_kept(tickets):
     model, weights = random_model(tickets[0])
-    exact = LinearModel.exact(model.space, weights.astype(float), model.intercepts)
+    exact = exact_model(model.space, weights.astype(float), model.intercepts)
     assert (exact.coef() == weights).all()
     assert_is_features_times_weights(exact, NEW)
 
