@@ -102,7 +102,7 @@ class Task:
     """Three passages from each of `n` pages, whose titles name the classes."""
 
     def __init__(self, n: int) -> None:
-        rows = rows_of("wikischools")[:n]
+        rows = [row for row in rows_of("wikischools") if row["title"][0].isalpha()][:n]
         self.names = [row["title"] for row in rows]
         self.texts = [row["text"][i * 300 :][:300] for row in rows for i in range(3)]
         self.labels = np.repeat(self.names, 3)

@@ -86,7 +86,7 @@ def caption(label: Any, descriptions: list[str]) -> str:
     return "the class name" if len(letters) == 1 else "the class description"
 
 
-class Candidates(NamedTuple):
+class Relatives(NamedTuple):
     """The terms that a word can be explained through: each class's telling terms."""
 
     rows: Ragged  # for each class
@@ -278,7 +278,7 @@ class Explainer:
         return ways
 
     @cached_property
-    def candidates(self) -> Candidates:
+    def candidates(self) -> Relatives:
         known, rows = np.unique(self.telling_terms.values, return_inverse=True)
         batch = self.model.space.vocabulary.alone(known)
         features = {
@@ -287,7 +287,7 @@ class Explainer:
             if self.blend.kernels[piece.kernel].relates_terms
         }
         names = np.array(batch.terms.names.take(), object)
-        return Candidates(Ragged(self.telling_terms.indptr, rows), names, features)
+        return Relatives(Ragged(self.telling_terms.indptr, rows), names, features)
 
 
 def largest_first(contributions: list[Contribution]) -> list[Contribution]:

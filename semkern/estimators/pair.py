@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 
+from ..kernels import PLOTTED_KERNEL
 from ..l2.band import Layout
 from ..l2.pairwise import l2_kernel
 from ..l2.term_order import TermOrder
@@ -32,8 +33,9 @@ class TextPair(NamedTuple):
         """The first two texts, as `SemanticKernel("l2")` weighs them when fitted to all."""
         from .transformers import SemanticKernel
 
-        model = SemanticKernel("l2", spacing=spacing, width=width, decay=decay).fit(texts).model_
-        names = [name.removeprefix("l2:") for name in model.space.feature_names()]
+        kernel = SemanticKernel(PLOTTED_KERNEL, spacing=spacing, width=width, decay=decay)
+        model = kernel.fit(texts).model_
+        names = [name.removeprefix(f"{PLOTTED_KERNEL}:") for name in model.space.feature_names()]
         return cls(model.embedding.sparse[:2].toarray(), names, *model.band)
 
     @classmethod

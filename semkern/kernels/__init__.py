@@ -27,6 +27,7 @@ KERNELS: dict[str, type[Kernel]] = {
 # The default blend's weights, chosen on training rows: docs/accuracy.md has the ablation.
 BLEND = {"linear": 0.4, "pairs": 0.13, "graph": 0.12, "distilled": 0.35}
 JOINS_WITH_OPTION = {"vectors": 0.5}  # when the option of the same name is given
+PLOTTED_KERNEL = "l2"  # plot_documents draws its overlapping terms
 
 # The categorizer compares a text with its classes by the first, and learns on the second. There,
 # LSI finds the topics of the very texts that it is given, which WordNet cannot know.

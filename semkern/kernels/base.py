@@ -107,9 +107,10 @@ class Kernel(ABC):
         likeness, least = terms @ candidates.T, LEAST_DENSE_LIKENESS
         if not isinstance(likeness, np.ndarray):
             likeness, least = likeness.toarray(), LEAST_SPARSE_LIKENESS
-        nearest = likeness.argmax(axis=1)
-        is_related = likeness[np.arange(len(nearest)), nearest] > least
-        return np.where(is_related, names[nearest], None).tolist()
+        best = likeness.argmax(axis=1)
+        nearest = names[best]
+        nearest[likeness[np.arange(len(best)), best] <= least] = None
+        return nearest.tolist()
 
 
 def dense_image(dense: np.ndarray) -> Image:
