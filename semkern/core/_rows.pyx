@@ -9,14 +9,19 @@ import numpy as np
 cdef extern from "_dispatch.h" nogil:
     """
     SEMKERN_VARIANTS(semkern_multiply)
+    SEMKERN_VARIANTS(semkern_sample)
     """
     ctypedef void (*semkern_loop)(void*) noexcept nogil
     const semkern_loop* multiply_variants "semkern_multiply_variants"
+    const semkern_loop* sample_variants "semkern_sample_variants"
     int semkern_variants()
     void prefetch "semkern_prefetch"(const void*)
 
 INSTRUCTION_SETS = ("baseline", "avx2", "avx512")[:semkern_variants()]
 INSTRUCTION_SET = INSTRUCTION_SETS[len(INSTRUCTION_SETS) - 1]  # the tests try the others too
+
+cdef enum:
+    LANES = 16  # independent partial sums, which the compiler keeps in vector registers
 
 ctypedef fused index_t:
     int32_t
@@ -94,18 +99,15 @@ cdef class Rows:
         if (left.shape[0], right.shape[0], left.shape[1]) != (self.n, self.columns, right.shape[1]):
             raise ValueError("the matrices do not fit the rows")
         cdef double[::1] cells = np.empty(self.data.shape[0])
-        cdef int64_t i, e, k, lane, width = left.shape[1]
-        cdef double[4] sums  # independent, so that the additions overlap
+        if not (cells.shape[0] and left.shape[1]):
+            return np.zeros(cells.shape[0])
+        cdef int variant = INSTRUCTION_SETS.index(INSTRUCTION_SET)
+        cdef SampledProduct job = SampledProduct(
+            &self.indptr[0], &self.indices[0], &left[0, 0], &right[0, 0], &cells[0], self.n,
+            left.shape[1],
+        )
         with nogil:
-            for i in range(self.n):
-                for e in range(self.indptr[i], self.indptr[i + 1]):
-                    sums[:] = [0, 0, 0, 0]
-                    for k in range(0, width - 3, 4):
-                        for lane in range(4):
-                            sums[lane] += left[i, k + lane] * right[self.indices[e], k + lane]
-                    for k in range(width - width % 4, width):
-                        sums[0] += left[i, k] * right[self.indices[e], k]
-                    cells[e] = (sums[0] + sums[1]) + (sums[2] + sums[3])
+            sample_variants[variant](&job)
         return np.asarray(cells)
 
     def multiply_sparse(self, const int32_t[::1] indptr, const int32_t[::1] indices,
@@ -193,3 +195,35 @@ cdef inline void multiply "semkern_multiply"(void* pointer) noexcept nogil:
                     out[k] += x * (<int32_t>(row[k] & 15) - 8)
                 for k in range(half):
                     out[half + k] += x * (<int32_t>(row[k] >> 4) - 8)
+
+
+cdef struct SampledProduct:
+    const int64_t* indptr
+    const int32_t* indices
+    const double* left
+    const float* right
+    double* out
+    int64_t n, width
+
+
+cdef inline void sample "semkern_sample"(void* pointer) noexcept nogil:
+    cdef SampledProduct job = (<SampledProduct*>pointer)[0]
+    cdef int64_t i, e, k, lane, blocks = job.width // LANES
+    cdef const double* left
+    cdef const float* right
+    cdef double[LANES] sums
+    cdef double total
+    for i in range(job.n):
+        for e in range(job.indptr[i], job.indptr[i + 1]):
+            left, right = job.left + i * job.width, job.right + job.indices[e] * job.width
+            for lane in range(LANES):
+                sums[lane] = 0
+            for k in range(blocks):
+                for lane in range(LANES):
+                    sums[lane] += left[k * LANES + lane] * right[k * LANES + lane]
+            total = 0
+            for k in range(blocks * LANES, job.width):
+                total += left[k] * right[k]
+            for lane in range(LANES):
+                total += sums[lane]
+            job.out[e] = total
