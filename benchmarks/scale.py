@@ -39,9 +39,9 @@ def neighbors(size: int, folder: Path) -> Callable[[], Any]:
     return lambda: l2_neighbors(X, width=4, decay=0.5)[0]
 
 
-def path_kernel(corpus: str, folder: Path) -> Callable[[], Any]:
+def blend_gram(corpus: str, folder: Path) -> Callable[[], Any]:
     texts = split_of(corpus, "train")[0]
-    return lambda: SemanticKernel("path").fit_transform(texts)
+    return lambda: SemanticKernel().fit_transform(texts)
 
 
 def postings(size: int) -> tuple[list[str], np.ndarray]:
@@ -101,7 +101,7 @@ if __name__ == "__main__":
     parser.add_argument("--texts", type=int, default=50_000, help="in the largest jobs")
     n = parser.parse_args().texts
     jobs = [
-        (gram, "reuters"), (path_kernel, "reuters"), (neighbors, n // 5),
+        (gram, "reuters"), (blend_gram, "reuters"), (neighbors, n // 5),
         (fit_and_predict, n // 10), (fit_and_predict, n),
         (with_unlabeled, n), (names_alone, n), (categorize, n),
         (collect, 5), (collect, 50),
