@@ -40,6 +40,16 @@ def reason(term: str, through: str | None) -> str:
     return f"{term} (through {through})" if through else term
 
 
+def is_phrase(term: str) -> bool:
+    return " " in term or "-" in term
+
+
+def without_echoes(terms: list[str], reasons: list[str]) -> list[str]:
+    """Leave out the reason of a word that one of the phrases holds, as "top-up" holds "top"."""
+    held = " ".join(filter(is_phrase, terms)).replace("-", " ").split()
+    return [caption for term, caption in zip(terms, reasons, strict=True) if term not in held]
+
+
 @dataclass(frozen=True)
 class Explanation:
     """Why a text has its score for a label. Print it for a table that adds up.
@@ -83,7 +93,8 @@ class Explanation:
             Such as "automobile (through car)", strongest first.
         """
         backing = [total for total in self._totals if total.weight > 0]
-        return [str(t) for t in backing[:most] if t.weight >= LEAST_REASON * backing[0].weight]
+        strong = [t for t in backing[:most] if t.weight >= LEAST_REASON * backing[0].weight]
+        return without_echoes([total.term for total in strong], list(map(str, strong)))
 
     def lines(self, most: int = 10) -> list[tuple[str, float]]:
         """Break the score into its largest terms, the other words and the baseline.

@@ -22,7 +22,15 @@ from ..kernels.space import FeatureSpace
 from ..text.counts import text_blocks
 from ..text.vocabulary import Batch
 from .attribution import Attribution, ClassWeights
-from .contributions import INTERCEPT, LEAST_REASON, Contribution, Explanation, reason
+from .contributions import (
+    INTERCEPT,
+    LEAST_REASON,
+    Contribution,
+    Explanation,
+    is_phrase,
+    reason,
+    without_echoes,
+)
 from .descriptions import contrasted
 
 TELLING_TERMS = 500  # for each class: enough to hold a near relative of most words
@@ -213,7 +221,13 @@ class Explainer:
         captions = list(map(reason, names, self.ways(found.batch, columns, sources, classes)))
         flat = [captions[i] for i in position.tolist()]
         ends = np.searchsorted(texts, np.arange(found.batch.tf.n + 1)).tolist()
-        return [flat[start:stop] for start, stop in pairwise(ends)]
+        reasons = [flat[start:stop] for start, stop in pairwise(ends)]
+
+        are_phrases = np.fromiter(map(is_phrase, names), bool)[position]
+        for text in np.unique(texts[are_phrases]).tolist():
+            terms = [names[i] for i in position[ends[text] : ends[text + 1]].tolist()]
+            reasons[text] = without_echoes(terms, reasons[text])
+        return reasons
 
     def contributions(
         self,

@@ -168,3 +168,11 @@ def test_a_word_is_not_explained_through_one_that_is_merely_the_nearest():
     parts = explainer.explain("automobile giraffe violin").by_term()
     through = {part.term: part.through for part in parts}
     assert through == {"automobile": "car", "giraffe": None, "violin": None}
+
+
+def test_a_phrase_and_a_word_in_it_give_one_reason():
+    explainer = explainer_for(weights={"linear": 1, "pairs": 1})
+    explanation = explainer.explain("not good", "food")
+    assert {part.term for part in explanation.by_term() if part.weight > 0} == {"good", "not good"}
+    assert explanation.reasons() == ["not good"]
+    assert explainer.reasons(["not good"], [explainer.index_of("food")]) == [["not good"]]
