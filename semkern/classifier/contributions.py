@@ -24,7 +24,7 @@ class Contribution(NamedTuple):
         The kernel, or "description" for the likeness to the class's name or description.
     through : str or None
         The domain, the class's name or description, or the training word most like the term on
-        the side that it favours. None where a term speaks for itself or has no such relative.
+        the side that it favours. None where a term speaks for itself or has no close relative.
     """
 
     term: str
@@ -90,7 +90,8 @@ class Explanation:
         Returns
         -------
         list of str
-            Such as "automobile (through car)", strongest first.
+            Such as "automobile (through car)", strongest first. A word is left out if a phrase in
+            the list holds it.
         """
         backing = [total for total in self._totals if total.weight > 0]
         strong = [t for t in backing[:most] if t.weight >= LEAST_REASON * backing[0].weight]

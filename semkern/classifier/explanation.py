@@ -196,8 +196,10 @@ class Explainer:
         return classes.index(label)
 
     def attribute(self, texts: list[str], classes: np.ndarray) -> Attribution:
-        batch, scales = self.model.space.batch(texts), self.model.piece_scales(texts)
-        return self.attribute_batch(batch, scales, classes)
+        """For one block of texts."""
+        vocabulary = self.model.space.vocabulary
+        batch = vocabulary.weigh(vocabulary.counter.count_block(texts))
+        return self.attribute_batch(batch, self.model.piece_scales(texts), classes)
 
     def attribute_batch(self, batch: Batch, scales: np.ndarray, classes: np.ndarray) -> Attribution:
         weights = self.weights, self.description_weights
