@@ -102,7 +102,7 @@ class Task:
     """Three passages from each of `n` pages, whose titles name the classes."""
 
     def __init__(self, n: int) -> None:
-        rows = [row for row in rows_of("wikischools") if row["title"][0].isalpha()][:n]
+        rows = rows_of("wikischools")[:n]
         self.names = [row["title"] for row in rows]
         self.texts = [row["text"][i * 300 :][:300] for row in rows for i in range(3)]
         self.labels = np.repeat(self.names, 3)
@@ -115,8 +115,8 @@ def classes(size: int) -> None:
         report("Three texts a class", inputs, {
             "SemanticSVC.fit, numbered": lambda t: fit(t.texts, np.arange(len(t.texts)) // 3),
             "SemanticSVC.fit, named": lambda t: fit(t.texts, t.labels),
-            "SemanticSVC.fit, names alone": lambda t: semkern.SemanticSVC(
-                descriptions={name: name for name in t.names}
+            "SemanticSVC.fit, descriptions alone": lambda t: semkern.SemanticSVC(
+                descriptions={name: f"about {name}" for name in t.names}
             ).fit(t.texts),
             "SemanticSVC.predict_proba": lambda t: t.model.predict_proba(t.texts),
             "SemanticSVC.suggest": lambda t: t.model.suggest(t.texts),
