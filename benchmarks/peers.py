@@ -6,6 +6,7 @@ The neural peers come with the extra `neural-peers`.
 import re
 import shelve
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -28,6 +29,8 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 EMBEDDINGS = Path(".benchmarks/minilm")  # kept between runs: the six corpora take half an hour
 
 ADOPTED_SHARES, GUESS_WEIGHT = (0.3, 0.5, 0.7), 0.1
+
+warnings.filterwarnings("ignore", "The number of unique classes")  # few labels are the point
 
 
 def tfidf(**options: Any) -> Any:
@@ -117,8 +120,9 @@ class FastTextPeer:
             file.writelines(f"__label__{codes[i]} {cleaned(known[i])}\n" for i in order)
             file.flush()
             epochs = int(np.clip(300_000 // len(y), 25, 300))
+            # Each thread fills a tenth of the starting vectors, and with fewer it can meet NaN.
             self.model = fasttext.train_supervised(
-                file.name, epoch=epochs, lr=0.5, thread=1, verbose=0
+                file.name, epoch=epochs, lr=0.5, thread=10, verbose=0
             )
         return self
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ import scipy
 
 from ._rows import Rows, check_compressed
 
+CACHE_LINE = 64  # bytes
 MAX_COLUMNS = 2**31 - 2**20  # 32-bit columns, with room for a window past the last
 CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
@@ -94,3 +96,10 @@ def check_memory(shape: tuple[int, int], way_round: str, dtype: Any = np.float64
 def empty_matrix(shape: tuple[int, int], way_round: str, dtype: Any = np.float64) -> np.ndarray:
     check_memory(shape, way_round, dtype)
     return np.empty(shape, dtype)
+
+
+def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """float32 that starts on a cache line, as a vector that straddles two takes twice as long."""
+    memory = np.zeros(4 * math.prod(shape) + CACHE_LINE, np.uint8)
+    skipped = -memory.ctypes.data % CACHE_LINE
+    return memory[skipped : len(memory) - CACHE_LINE + skipped].view(np.float32).reshape(shape)

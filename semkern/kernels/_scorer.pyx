@@ -45,6 +45,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..core.arrays import aligned_zeros
+
 from ..core import _rows
 from ..core.sparse import SparseTable
 from ._sums import nibble_order
@@ -92,13 +94,6 @@ def is_readable(rows):
 
 cdef int64_t rounded_up(int64_t number, int64_t step) noexcept:
     return (number + step - 1) // step * step
-
-
-cdef object aligned_zeros(tuple shape):
-    """float32 that starts on a cache line, as a vector that straddles two takes twice as long."""
-    memory = np.zeros(4 * np.prod(shape, dtype=np.int64) + CACHE_LINE, np.uint8)
-    skipped = -memory.ctypes.data % CACHE_LINE
-    return memory[skipped:len(memory) - CACHE_LINE + skipped].view(np.float32).reshape(shape)
 
 
 @cython.final

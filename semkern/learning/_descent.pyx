@@ -16,6 +16,7 @@ from libc.string cimport memcpy, memset
 import numpy as np
 
 from ..core import _rows
+from ..core.arrays import aligned_zeros
 
 cdef extern from "_dispatch.h" nogil:
     """
@@ -36,7 +37,6 @@ cpdef enum:
     DENSE_ONE = 32767
 
 cdef enum:
-    CACHE_LINE = 64
     AHEAD = 8  # visits
     MAX_SWEEPS = 1000
 
@@ -235,12 +235,6 @@ cdef inline void score "semkern_score"(void* pointer) noexcept nogil:
                 state.cells[place * LANES + lane] += score_dense(state, lane)
 
 
-cdef object aligned_zeros(int64_t rows, int64_t columns):
-    memory = np.zeros(rows * columns + CACHE_LINE // 4, np.float32)
-    start = -memory.ctypes.data % CACHE_LINE // 4
-    return memory[start:start + rows * columns].reshape(rows, columns)
-
-
 cdef void* address(array):
     return <void*><size_t>array.ctypes.data
 
@@ -276,9 +270,9 @@ cdef class Descent:
         for lane in range(self.problems):
             state.intercepts[lane] = baselines[lane]
 
-        sparse_weights = aligned_zeros(features.sparse.shape[1], LANES)
-        dense_weights = aligned_zeros(LANES + 1, state.width)  # and one row to unpack into
-        lane_costs, cells = aligned_zeros(state.size, LANES), aligned_zeros(state.size, LANES)
+        sparse_weights = aligned_zeros((features.sparse.shape[1], LANES))
+        dense_weights = aligned_zeros((LANES + 1, state.width))  # and one row to unpack into
+        lane_costs, cells = aligned_zeros((state.size, LANES)), aligned_zeros((state.size, LANES))
         lane_costs[:, :self.problems], cells[:, :self.problems] = costs, duals
         squares, active = np.empty(state.size, np.float32), np.zeros(state.size, np.uint16)
         order = np.arange(state.size, dtype=np.int32)
@@ -351,7 +345,7 @@ cdef class Descent:
         """Any rows of the features, by problems."""
         cdef SolverState state = self.state
         rows = self.checked(rows)
-        cells = aligned_zeros(len(rows), LANES)
+        cells = aligned_zeros((len(rows), LANES))
         state.rows, state.cells = <int64_t*>address(rows), <float*>address(cells)
         state.size, state.running = len(rows), (1 << self.problems) - 1
         with nogil:

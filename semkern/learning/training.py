@@ -87,11 +87,16 @@ def learn(
     centres, nearness = np.empty((features.dense_width, 0)), None
     if features.dense_width and len(first.examples.rows):
         centres, nearness = class_centres(features, first.examples, folds.held)
+    members = labelled.sides[folds.held] > 0
+    has_peers = ~(members & ((labelled.sides > 0).sum(axis=0) == 1)).any(axis=1)
     calibration = Calibration.usual(n_classes, nearness is not None)
     if len(folds.held):
-        members = labelled.sides[folds.held] > 0
-        chosen = decide(first.held_out, multilabel, at_least_one)
-        calibration = Calibration.fit(first.held_out, nearness, members, chosen, multilabel)
+        # A class's only row is nearly always missed when it is held out. A few such rows stand for
+        # the classes that no label shows, but where they are the rule they stand for nothing.
+        used = has_peers | (has_peers.mean() > 0.5)
+        held_out, nearness = first.held_out[used], None if nearness is None else nearness[used]
+        chosen = decide(held_out, multilabel, at_least_one)
+        calibration = Calibration.fit(held_out, nearness, members[used], chosen, multilabel)
     sharpness = carried_sharpness(calibration.sharpness, first, last, multilabel)
     return Learnt(
         last.model.coef(),
@@ -101,8 +106,8 @@ def learn(
         replace(calibration, sharpness=sharpness),
         at_least_one,
         last.examples,
-        folds.held,
-        first.held_out * (calibration.sharpness / sharpness),
+        folds.held[has_peers],
+        first.held_out[has_peers] * (calibration.sharpness / sharpness),
         last.model.own_parts(pool),
     )
 

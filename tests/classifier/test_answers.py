@@ -11,6 +11,7 @@ from sklearn.model_selection import cross_val_score
 
 import semkern
 from semkern import SemanticSVC
+from semkern.classifier.triage import triage
 
 
 def half_labelled(tickets, mark=None):
@@ -98,3 +99,11 @@ def test_suggestions_are_doubtful_and_never_repeat(tickets):
     assert model.confidence(texts[chosen]).mean() < model.confidence(texts).mean() - 0.05
     assert sorted(model.suggest(repeated, 500)) == list(range(48))
     assert model.suggest([], 3).tolist() == []
+
+
+def test_one_text_a_class_is_neither_hopeless_nor_contradicted(tickets):
+    texts, labels = (np.array(column) for column in tickets)
+    model = SemanticSVC(descriptions=None).fit(texts[::12], labels[::12])
+    assert model.confidence(texts).mean() == pytest.approx(model.score(*tickets), abs=0.3)
+    result = triage(["my car broke", "a pear", "a bus"], [("a",), ("b",), ()], {}, 0.9)
+    assert result.predicted == [("a",), ("b",), ("a",)] and result.review[:2] == ["", ""]
