@@ -12,6 +12,7 @@ from ..text.words import Words
 from . import BLEND, JOINS_WITH_OPTION, KERNELS
 
 STOP_WEIGHT = 0.9  # of a function word in a blend: "not" and "why" tell short texts apart
+STOP_TEXTS = 6  # training texts that halve it: their idf cannot yet show that a word is common
 PAIRS = 32  # at the start of a text: they help with short texts, and long ones need not pay
 
 
@@ -84,14 +85,14 @@ class KernelSettings:
         options = KERNELS[name].Options
         return options(**picked(self.options, options))
 
-    def stop_weight(self) -> float:
+    def stop_weight(self, texts: int = 1) -> float:
         """The factor for function words. A list, or an analyzer, is the user's own choice."""
         if not isinstance(self.stop_words, str):
             return 1.0
         if self.stop_words == "english":
             return 0.0
         if self.kernel == "blend" or KERNELS[self.kernel].counts_stop_words:
-            return STOP_WEIGHT
+            return STOP_WEIGHT * texts / (texts + STOP_TEXTS)
         return 0.0 if self.analyzer is None else 1.0
 
     def dropped_words(self, words: Words) -> list[str]:

@@ -38,7 +38,7 @@ class FeatureSpace:
         """The space, and a batch of `texts` and then `unlabeled`. The idf is of `texts` alone."""
         counter, shares = settings.counter(lexicon.words), settings.shares()
         counts = counter.count_all([*texts, *unlabeled], n_jobs)
-        vocabulary = Vocabulary.fit(counter, counts, len(texts), settings.stop_weight())
+        vocabulary = Vocabulary.fit(counter, counts, len(texts), settings.stop_weight(len(texts)))
         training = Training(vocabulary.weigh(counts), counter, lexicon)
         kernels = {name: KERNELS[name].fit(training, settings.options_of(name)) for name in shares}
         return cls(vocabulary, Blend(kernels, shares)), training.batch
