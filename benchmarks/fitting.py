@@ -14,8 +14,8 @@ from sklearn.svm import LinearSVC
 
 from semkern import SemanticSVC, SemanticVectorizer
 from semkern.classifier.training import features_of
+from semkern.learning.supervised import Goal, solver_for
 from semkern.learning.svm import TOLERANCE, TrainingRows
-from semkern.learning.training import Goal, solver_for
 
 from .corpora import print_table, single_label
 from .protocol import CORPORA, task

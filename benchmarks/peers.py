@@ -22,7 +22,7 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 
 from semkern.classifier.descriptions import name_as_text
-from semkern.learning.clearest import best_of_each
+from semkern.learning.selection import best_of_each
 
 HAS_NEURAL = find_spec("sentence_transformers") is not None
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"

@@ -88,4 +88,4 @@ def contrasted(vectors: np.ndarray) -> np.ndarray:
     left, values, right = np.linalg.svd(unit(vectors.astype(np.float64)), full_matrices=False)
     ridge = RIDGE + RIDGE_GROWTH * len(vectors)
     picks = unit(left * (values / (values**2 + ridge)) @ right)
-    return (length * picks * vectors.any(axis=1)[:, None]).astype(np.float32)
+    return (length * picks * vectors.any(axis=1, keepdims=True)).astype(np.float32)

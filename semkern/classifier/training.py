@@ -11,8 +11,9 @@ from ..kernels.linear_model import Assessment, LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
 from ..learning.features import Features
+from ..learning.supervised import Goal
 from ..learning.svm import TrainingRows
-from ..learning.training import Goal, Learnt, learn
+from ..learning.training import Learnt, learn
 from ..lexicon import bundled_lexicon
 from ..text.vocabulary import Batch
 from .descriptions import Likeness, likeness_to

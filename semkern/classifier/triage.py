@@ -10,8 +10,8 @@ import numpy as np
 from ..kernels.settings import KernelSettings
 from ..learning.selection import label_support, surest_at
 from ..learning.strays import belonging_among
+from ..learning.supervised import Goal
 from ..learning.svm import TrainingRows
-from ..learning.training import Goal
 from .descriptions import description_texts
 from .examples import UNLABELLED, Examples
 from .model import Answers, Classifier

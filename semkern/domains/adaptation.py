@@ -17,8 +17,9 @@ from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
 from ..learning.prior import Prior
 from ..learning.probabilities import sigmoid
+from ..learning.supervised import PRIOR_ALONE, Goal
 from ..learning.svm import TrainingRows
-from ..learning.training import PRIOR_ALONE, Goal, learn
+from ..learning.training import learn
 from ..lexicon import Lexicon
 from ._shares import reshared
 from .classes import Description

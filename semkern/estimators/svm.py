@@ -15,7 +15,7 @@ from ..classifier.model import Classifier
 from ..classifier.suggestions import suggest, suggest_first
 from ..classifier.training import train
 from ..core.checks import as_strings, as_texts, check_amount, check_count
-from ..learning.training import Goal
+from ..learning.supervised import Goal
 from .base import KernelEstimator, with_kernel_parameters
 from .validation import check_examples
 

@@ -23,8 +23,8 @@ USUAL_NEARNESS, USUAL_SPREAD, USUAL_ROWS = 0.3, 0.12, 2
 # Off-topic texts lie this many spreads below the mean, and are this common unless counted.
 OFF_TOPIC_DEPTH, OFF_TOPIC_SHARE = 3.0, 0.02
 # With descriptions alone: the sharpness as a share of the usual, and the rest of `Calibration`.
-UNCHECKED_SHARPNESS, UNCHECKED_NEARNESS, UNCHECKED_SPREAD = 0.6, 0.5, 0.3
-UNCHECKED_SLOPE_AND_SHIFT = 0.7, 0.0
+UNCHECKED_SHARPNESS, UNCHECKED_NEARNESS, UNCHECKED_SPREAD = 0.8, 0.5, 0.3
+UNCHECKED_SLOPE_AND_SHIFT = 0.9, 0.1
 NEARNESS_LOGIT = 0.35  # what a spread of nearness adds to the log-odds of being right
 SLOPE_AND_SHIFT, THEIR_SPREADS = np.array([0.85, 0.1]), np.array([0.2, 0.3])  # see `Calibration`
 

@@ -33,10 +33,10 @@ class Mixture:
 
     def own_parts(self, rows: np.ndarray) -> np.ndarray:
         """About how much of these rows' scores comes from having been trained on themselves."""
-        return OWN_SHARE * sum(
-            weight * np.hstack([solution.amounts(rows, group) for group in solution.groups])
-            for solution, weight in self.solutions.items()
-        )
+        parts = np.zeros((len(rows), len(self.offsets)), np.float32)
+        for solution, weight in self.solutions.items():
+            parts += weight * np.hstack([solution.amounts(rows, g) for g in solution.groups])
+        return OWN_SHARE * parts
 
     def toward(self, other: Mixture, share: float) -> Mixture:
         """The weighted mean of two models on one prior, with this `share` for `other`."""
@@ -68,9 +68,11 @@ class Lesson(NamedTuple):
     """A model, and the rows that it was trained on.
 
     `held_out` scores the held-out labelled rows as they were before any self-training. Later
-    scores would flatter them, as the guesses were made with their help.
+    scores would flatter them, as the guesses were made with their help. With no labelled rows,
+    `estimate` may hold a guess at the model's accuracy on the pool, and that guess's weight.
     """
 
     model: Mixture
     examples: TrainingRows
     held_out: np.ndarray
+    estimate: tuple[float, float] = (0.0, 0.0)

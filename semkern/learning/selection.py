@@ -1,4 +1,4 @@
-"""Which texts a person should look at: those worth labelling, and labels that may be wrong."""
+"""Picking rows: the best of each class, those worth labelling, and labels that may be wrong."""
 
 from __future__ import annotations
 
@@ -9,6 +9,14 @@ import numpy as np
 CANDIDATES = 5  # for each text to suggest: the most doubtful are shortlisted, and then varied
 CAUTION = 1.4  # standard errors, by which an expected accuracy must clear the one asked for
 ROWS_ASSUMED = 10  # what the calibration's usual values are worth, beside the labelled rows
+
+
+def best_of_each(classes: np.ndarray, merit: np.ndarray, quotas: np.ndarray) -> np.ndarray:
+    """The places of each class's best rows, up to its quota."""
+    ranked = np.lexsort((-merit, classes))
+    by_class = classes[ranked]
+    rank = np.arange(1, len(ranked) + 1) - np.searchsorted(by_class, by_class)
+    return ranked[rank <= quotas[by_class]]
 
 
 def most_doubtful(scores: np.ndarray, belonging: np.ndarray, multilabel: bool) -> np.ndarray:

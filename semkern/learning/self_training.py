@@ -12,11 +12,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .clearest import best_of_each
 from .folds import Folds
 from .mixture import Lesson, Mixture
 from .pool import Shares, members_of, shares_of
 from .probabilities import fit_sharpness, matching_offsets, softmax
+from .selection import best_of_each
 from .svm import Solver, TrainingRows
 
 ADOPTED_SHARES = (0.5, 0.7, 0.9)  # of each class's guesses, round by round

@@ -29,6 +29,9 @@ def belonging_among(
     The clues are a row's `standing` in its class, and its lean toward the strays found so far.
     Among members each has mean 0 and spread 1. The strays' means and their share are estimated.
     """
+    if len(rows) and not len(labelled.rows):  # so the usual row must do for the usual member
+        low, middle, high = np.percentile(standing, [16, 50, 84])
+        standing = (standing - middle) / max((high - low) / 2, 1e-6)
     clues = np.column_stack([standing, np.zeros(len(rows))])
     straying = stray_chances(clues, sigmoid(-OFF_TOPIC_DEPTH - 2 * standing))
     for _ in range(3 if len(labelled.rows) >= LEAST_LABELLED and len(rows) else 0):

@@ -101,14 +101,14 @@ class Solver:
         """`start` is this solver's solution for similar examples, which saves sweeps."""
         rows, classes = examples.rows, self.class_groups()
         bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
-        member_costs, other_costs = np.float32([self.member_costs, self.other_costs])
+        member_costs, other_costs = np.array([self.member_costs, self.other_costs], np.float32)
         weights = examples.weights.astype(np.float32)[:, None]
 
         def begin(group: int) -> Descent:
             columns = classes[group]
             sides = examples.sides[:, columns].astype(np.float32)
-            costs = np.where(sides > 0, member_costs[columns], other_costs[columns])
-            costs *= sides * weights
+            by_side = np.where(sides > 0, member_costs[columns], other_costs[columns])
+            costs = by_side * sides * weights
             duals: Any = 0
             if start is not None:  # a row that has changed sides starts again from 0
                 duals = np.maximum(start.amounts(rows, start.groups[group]) * sides, 0)
