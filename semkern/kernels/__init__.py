@@ -26,6 +26,10 @@ KERNELS: dict[str, type[Kernel]] = {
 
 # The default blend's weights, chosen on training rows: docs/accuracy.md has the ablation.
 BLEND = {"linear": 0.4, "pairs": 0.13, "graph": 0.12, "distilled": 0.35}
+# Much labelled text teaches its own words better than the tables can. The weights move to these as
+# the texts' terms, counted once in each text, grow from the first number to the second.
+BLEND_FOR_MUCH_TEXT = {"linear": 0.57, "pairs": 0.18, "graph": 0.08, "distilled": 0.17}
+MUCH_TEXT = 100_000, 1_000_000
 JOINS_WITH_OPTION = {"vectors": 0.5}  # when the option of the same name is given
 PLOTTED_KERNEL = "l2"  # plot_documents draws its overlapping terms
 

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+import numpy as np
+
 from ..core.checks import as_strings, check_amount
 from ..text.counts import Analyzer, TermCounter
 from ..text.words import Words
-from . import BLEND, JOINS_WITH_OPTION, KERNELS
+from . import BLEND, BLEND_FOR_MUCH_TEXT, JOINS_WITH_OPTION, KERNELS, MUCH_TEXT
 
 STOP_WEIGHT = 0.9  # of a function word in a blend: "not" and "why" tell short texts apart
 STOP_TEXTS = 6  # training texts that halve it: their idf cannot yet show that a word is common
@@ -68,16 +70,16 @@ class KernelSettings:
         offered = JOINS_WITH_OPTION.items()
         return {name: weight for name, weight in offered if self.options.get(name) is not None}
 
-    def named_weights(self) -> Mapping[str, float]:
+    def named_weights(self, terms: int = 0) -> Mapping[str, float]:
         if self.kernel != "blend":
             return {self.kernel: 1.0}
         if self.weights is not None:
             return self.weights
-        return BLEND | self.given()
+        return default_blend(terms) | self.given()
 
-    def shares(self) -> dict[str, float]:
-        """The kernels in use, with weights that sum to 1."""
-        weights = self.named_weights()
+    def shares(self, terms: int = 0) -> dict[str, float]:
+        """The kernels in use, with weights that sum to 1, for training texts of so many terms."""
+        weights = self.named_weights(terms)
         total = sum(weights.values())
         return {name: float(weight / total) for name, weight in weights.items() if weight}
 
@@ -110,6 +112,11 @@ class KernelSettings:
             parts=self.kernel == "blend" or KERNELS[self.kernel].counts_parts,
             pairs=PAIRS if any(KERNELS[name].counts_pairs for name in self.shares()) else 0,
         ).dropping(self.dropped_words(words))
+
+
+def default_blend(terms: int) -> dict[str, float]:
+    way = float(np.interp(np.log1p(terms), np.log1p(MUCH_TEXT), [0, 1]))
+    return {name: (1 - way) * BLEND[name] + way * BLEND_FOR_MUCH_TEXT[name] for name in BLEND}
 
 
 def picked(parameters: Mapping[str, Any], wanted: type) -> dict[str, Any]:

@@ -36,8 +36,9 @@ class FeatureSpace:
         n_jobs: int | None = 1,
     ) -> tuple[FeatureSpace, Batch]:
         """The space, and a batch of `texts` and then `unlabeled`. The idf is of `texts` alone."""
-        counter, shares = settings.counter(lexicon.words), settings.shares()
+        counter = settings.counter(lexicon.words)
         counts = counter.count_all([*texts, *unlabeled], n_jobs)
+        shares = settings.shares(int(counts.indptr[len(texts)]))
         vocabulary = Vocabulary.fit(counter, counts, len(texts), settings.stop_weight(len(texts)))
         training = Training(vocabulary.weigh(counts), counter, lexicon)
         kernels = {name: KERNELS[name].fit(training, settings.options_of(name)) for name in shares}
