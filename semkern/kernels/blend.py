@@ -21,7 +21,7 @@ from ..text.vocabulary import Batch
 from . import KERNELS
 from .base import Kernel
 
-EMBED_ROWS = 4096  # at a time, so that the float64 scratch stays small beside the result
+EMBED_ROWS = 1024  # at a time: the float64 scratch stays in the cache, and threads share the work
 
 
 class Piece(NamedTuple):

@@ -54,7 +54,8 @@ class Mixture:
         """Features by classes, without the prior."""
         (first, share), *others = self.solutions.items()
         total = first.coef()
-        total *= share
+        if others:
+            total *= share
         for solution, weight in others:
             total += weight * solution.coef()
         return total

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.blocks import run_blocks, worker_count
+from ..core.blocks import fill_blocks, run_blocks, slices, worker_count
 from ._descent import LANES, Descent
 from .features import Features
 
@@ -19,6 +19,7 @@ TOLERANCE = 0.1  # LIBLINEAR's own default
 # it starts from the best constant score.
 BIAS_ROWS = 100
 STEP_WORK = 10**9  # feature values swept between looks for Ctrl-C: a fraction of a second
+GATHERED_CELLS = 2**20  # weights copied in one task
 THREAD_WORK = 10**5  # feature values in a sweep; below this, threads cost more than they save
 
 
@@ -62,9 +63,16 @@ class Solution:
 
     def coef(self) -> np.ndarray:
         """Features by classes, the sparse features first."""
-        width = self.features.dense_width
-        columns = [[group.sparse_weights for group in self.groups]]
-        return np.block([*columns, [group.dense_weights[:width] for group in self.groups]])
+        n_sparse, width = self.features.sparse.shape[1], self.features.dense_width
+        dense = np.hstack([group.dense_weights[:width] for group in self.groups])
+        coef = np.empty((n_sparse + width, dense.shape[1]), np.float32)
+        coef[n_sparse:] = dense
+
+        def gather(rows: slice) -> None:
+            np.concatenate([g.sparse_weights[rows] for g in self.groups], axis=1, out=coef[rows])
+
+        fill_blocks(gather, slices(n_sparse, GATHERED_CELLS // dense.shape[1] + 1), self.n_jobs)
+        return coef
 
     def intercepts(self) -> np.ndarray:
         return np.concatenate([group.intercepts for group in self.groups])
