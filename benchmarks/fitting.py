@@ -67,7 +67,7 @@ if __name__ == "__main__":
         print_table("The solver alone, in seconds", ["", "semkern", "LIBLINEAR", "ratio"], rows)
     else:
         rows = [[name, *race_fits(*data, options.rounds)] for name, data in corpora.items()]
-        rows.append(["2,000 classes", *race_fits(*many_classes(), 1)])
+        rows.append(["2,000 classes", *race_fits(*many_classes(), options.rounds)])
         print_table("`fit`, in seconds", ["", "semkern", "tf-idf + LinearSVC", "ratio"], rows)
         with tempfile.TemporaryDirectory() as folder:
             SemanticSVC().fit(*many_classes()).save(path := Path(folder, "many.semkern"))

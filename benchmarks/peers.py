@@ -89,6 +89,7 @@ class LinearPeer:
             scores = self.svm.decision_function(X[pool])
             guesses, margins = scores.argmax(axis=1), np.diff(np.sort(scores)[:, -2:])[:, 0]
             chosen = best_of_each(guesses, margins, share * np.bincount(guesses))
+            chosen = chosen[margins[chosen] > 0]  # a text with no known word is no guess
             self.svm.fit(
                 X[np.append(labelled, pool[chosen])],
                 np.append(y, self.svm.classes_[guesses[chosen]]),
