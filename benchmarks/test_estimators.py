@@ -26,13 +26,6 @@ def race_minilm(race, job, texts):
     race(job, "MiniLM", lambda: minilm().encode(sample), len(sample) / len(texts), rounds=1)
 
 
-@pytest.mark.parametrize("runner", ["semkern", "tf-idf"])
-@pytest.mark.parametrize("corpus", ["20news", "banking77"])
-def test_fit(race, corpus, runner):
-    X, y = single_label(corpus, "train")
-    race(f"fit, {corpus}", runner, lambda: model_of(runner).fit(X, y), rounds=2)
-
-
 @pytest.mark.parametrize("runner", ["semkern", "tf-idf", "MiniLM"])
 @pytest.mark.parametrize(("corpus", "size"), [("20news", None), ("20news", 1), ("banking77", None)])
 def test_predict(race, corpus, size, runner):

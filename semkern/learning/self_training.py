@@ -26,6 +26,7 @@ LEAST_POOL = 10  # fewer texts say nothing of their shares
 SELF_TRAINED_SHARE = (0.5, 1.0)  # of the result, beside the model from the labels alone
 STIFFNESS = (0.05, 0.55)  # with which the scores resist being centred, as that adds noise too
 MULTILABEL_SHARE = 0.5  # a factor on the first pair: a guess may well lack some of its labels
+ENOUGH_LABELS = 30  # in all. Fewer centre the classes badly, so the first pair shrinks with them
 
 
 def self_train(
@@ -69,6 +70,7 @@ def self_train(
     model = replace(model, solutions={solution: 1.0}, offsets=offsets)
 
     weight = float(np.interp(shares.likeness, [0, 1], SELF_TRAINED_SHARE))
+    weight *= min(len(labelled.rows) / ENOUGH_LABELS, 1)
     model = first.model.toward(model, weight * MULTILABEL_SHARE if multilabel else weight)
     if multilabel:
         shift = as_many_labels(scores, model.scores(pool) - model.own_parts(pool))
