@@ -19,6 +19,7 @@ from ..core.state import State, fields_of
 from ..kernels.blend import Blend
 from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
+from ..learning.selection import best_of_each
 from ..text.counts import text_blocks
 from ..text.vocabulary import Batch
 from .attribution import Attribution, ClassWeights
@@ -52,16 +53,8 @@ def telling_terms(
     members = Ragged.from_pairs(classes, texts if rows is None else rows[texts], n_classes)
     weights = training.select(training.known, training.is_content, training.tf.columns)
     sums = (matrix_of(members, training.tf.n) @ unit_rows(as_csr(weights), 2)).tocoo()
-    best = largest_within(sums.row, sums.data, TELLING_TERMS)
+    best = best_of_each(sums.row, sums.data, TELLING_TERMS)
     return Ragged.from_pairs(sums.row[best], sums.col[best], n_classes)
-
-
-def largest_within(groups: np.ndarray, weights: np.ndarray, most: int) -> np.ndarray:
-    """Where each group's `most` largest weights are, by group and then from the largest."""
-    order = np.lexsort((-weights, groups))
-    sizes = np.bincount(groups)
-    ranks = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return order[ranks < most]
 
 
 @dataclass(frozen=True, eq=False)
@@ -210,7 +203,7 @@ class Explainer:
         strongest = np.zeros(found.batch.tf.n)
         np.maximum.at(strongest, texts, weights)
         strong = np.flatnonzero((weights > 0) & (weights >= LEAST_REASON * strongest[texts]))
-        shown = strong[largest_within(texts[strong], weights[strong], most)]
+        shown = strong[best_of_each(texts[strong], weights[strong], most)]
         texts, columns = texts[shown], columns[shown]
 
         # Each distinct term, source and class is put into words once.

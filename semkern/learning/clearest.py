@@ -57,7 +57,7 @@ def clearest(pool: np.ndarray, scores: np.ndarray) -> TrainingRows:
     second, best = np.partition(centred, -2)[:, -2:].T
     guesses = centred.argmax(axis=1)
     count = int(np.clip(STAND_IN_SHARE * n_texts / n_classes, FEWEST_STAND_INS, MOST_STAND_INS))
-    chosen = best_of_each(guesses, best + (best - second), np.full(n_classes, count))
+    chosen = best_of_each(guesses, best + (best - second), count)
     return TrainingRows.of(pool[chosen], guesses[chosen], n_classes)
 
 

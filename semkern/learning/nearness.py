@@ -29,13 +29,14 @@ def class_centres(features: Features, examples: TrainingRows, held: np.ndarray) 
     """
     members = examples.sides > 0
     sums = weighted_sums(features.dense_only(), examples.rows, members.astype(np.int8))
-    sizes, squares = members.sum(axis=0), sums.squares
-    own = np.bincount(members.nonzero()[1], squares[members.nonzero()[0]], len(sizes))
-    pairs, products = sizes * (sizes - 1), (sums.coef() ** 2).sum(axis=0) - own
+    sizes, squares, totals = members.sum(axis=0), sums.squares, sums.coef()
+    rows, classes = members.nonzero()
+    own = np.bincount(classes, squares[rows], len(sizes))
+    pairs, products = sizes * (sizes - 1), (totals**2).sum(axis=0) - own
     usual = products.sum() / pairs.sum() if pairs.any() else squares.mean() / 3
     cohesion = (products + 2 * USUAL_PAIRS * usual) / (pairs + 2 * USUAL_PAIRS)
     length = np.sqrt(np.maximum(cohesion, LEAST_COHESION) * max(squares.mean(), 1e-9))
 
     others = sums.scores(examples.rows[held]) - members[held] * squares[held, None]
     of_held_out = others / np.maximum(sizes - members[held], 1) / length
-    return Centres(sums.coef() / np.maximum(sizes, 1) / length, of_held_out)
+    return Centres(totals / np.maximum(sizes, 1) / length, of_held_out)

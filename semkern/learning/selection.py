@@ -11,12 +11,15 @@ CAUTION = 1.4  # standard errors, by which an expected accuracy must clear the o
 ROWS_ASSUMED = 10  # what the calibration's usual values are worth, beside the labelled rows
 
 
-def best_of_each(classes: np.ndarray, merit: np.ndarray, quotas: np.ndarray) -> np.ndarray:
-    """The places of each class's best rows, up to its quota."""
-    ranked = np.lexsort((-merit, classes))
-    by_class = classes[ranked]
-    rank = np.arange(1, len(ranked) + 1) - np.searchsorted(by_class, by_class)
-    return ranked[rank <= quotas[by_class]]
+def best_of_each(classes: np.ndarray, merit: np.ndarray, quota: int | np.ndarray) -> np.ndarray:
+    """The places of each class's best rows, by class and then from the best.
+
+    `quota` is the most to take of a class: one number, or one for each class up to the last seen.
+    """
+    order = np.lexsort((-merit, classes))
+    sizes = np.bincount(classes)
+    ranks = np.arange(1, len(order) + 1) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return order[ranks <= np.repeat(np.broadcast_to(quota, sizes.shape), sizes)]
 
 
 def most_doubtful(scores: np.ndarray, belonging: np.ndarray, multilabel: bool) -> np.ndarray:
