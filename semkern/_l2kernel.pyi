@@ -4,6 +4,7 @@ import numpy as np
 
 from .core._rows import Rows
 from .l2._best import Best
+from .l2._products import Products
 
 PANEL_BYTES: int
 
@@ -52,6 +53,7 @@ class Tiles:
         stop: int,
         single: bool,
         variant: int,
+        products: Products | None,
     ) -> None: ...
     def write(self, out: np.ndarray, contents: Contents, ceiling: float, mirror: bool) -> None: ...
     def select(self, best: Best) -> None: ...

@@ -10,6 +10,8 @@ split by position, according to how many of X's rows reach it:
   at once. A cache line's worth of columns is turned and added to K, with its mirror image if K is
   symmetric. Texts that share few terms have no head, and cost little more than K's memory.
 
+A blend's dense rows join the head: l2/_products.pyx adds their products to the same columns.
+
 Y is cut into shards, each with its own index, so that a row of cells stays in cache. A tile is one
 panel by one shard. Rows need not be sorted, and may repeat a column. Cells, panels and the index
 are float32 or float64; the loops are compiled for each, and for each instruction set.
@@ -22,6 +24,7 @@ from libc.string cimport memcpy, memset
 
 from .core._rows cimport Rows
 from .l2._best cimport Best, real
+from .l2._products cimport Products
 
 import numpy as np
 
@@ -299,11 +302,13 @@ cdef struct Tile:
     const int32_t* tail_positions
     void* out
     void* mirror
+    void* products  # or NULL
     int64_t rows, columns, stride, heads
     int64_t mirrored  # how many of the columns are written to `mirror` too
     double ceiling
     Contents contents
     bint single
+    bint has_panel  # there is a head, or there are dense rows
 
 
 cdef inline void clip(real* cells, int64_t count, double ceiling) noexcept nogil:
@@ -363,7 +368,7 @@ cdef inline void scatter_rows(const Tile* tile, real* out) noexcept nogil:
                 prefetch_window(tile, queries[q + FAR_AHEAD])
                 prefetch_postings(tile, queries[q + AHEAD], <real*>tile.shard.tail_values)
             scatter_query(tile, queries[q], cells)
-        if not tile.heads:
+        if not tile.has_panel:
             clip(cells, columns, tile.ceiling)
 
 
@@ -428,6 +433,10 @@ cdef inline void add_head_rows(const Tile* tile, real* out, real* mirror) noexce
                 for i in range(lanes // group + 1):
                     prefetch(mirror + (first + j + group) * tile.stride + i * group)
             sum_column(tile, first + j, by_column + j * lanes)
+        if real is double and tile.products:
+            (<Products>tile.products).add_columns(
+                tile.shard.first + first, count, <double*>by_column
+            )
         # Loops of a fixed length become vector shuffles. Spare cells are turned, but not written.
         for i in range(lanes):
             for j in range(group):
@@ -483,8 +492,10 @@ cdef class Tiles:
     cdef Tile tile
 
     def __cinit__(self, Line line, Split split, list shards, Rows X, int64_t start, int64_t stop,
-                  bint single, int variant):
-        self.line, self.split, self.X, self.memory = line, split, X, [shards]
+                  bint single, int variant, Products products):
+        if single and products is not None:
+            raise ValueError("dense rows need cells of float64")
+        self.line, self.split, self.X, self.memory = line, split, X, [shards, products]
         self.start, self.stop, self.shard_count, self.variant = start, stop, len(shards), variant
         self.item = 4 if single else 8
         self.lanes = PANEL_BYTES // self.item
@@ -500,6 +511,8 @@ cdef class Tiles:
         self.tile.head_positions = &split.head_positions[0]
         self.tile.tail_positions = &split.tail_positions[0]
         self.tile.single, self.tile.heads, self.tile.ceiling = single, split.heads, INFINITY
+        self.tile.products = NULL if products is None else <void*>products
+        self.tile.has_panel = split.heads or products is not None
 
     cdef void list_queries(self, int64_t first, int64_t last) noexcept nogil:
         """List the entries of these rows of X that reach anything."""
@@ -517,6 +530,8 @@ cdef class Tiles:
                 count += (query.low.head < query.high.head) | (query.low.tail < query.high.tail)
             self.query_ends[i - first + 1] = count
         self.tile.rows = last - first
+        if self.tile.products:
+            (<Products>self.tile.products).fill_panels(first, last)
 
     def write(self, uint8_t[:, ::1] out, Contents contents, double ceiling, bint mirror):
         """Write the rows of K into the bytes of `out`, from the first shard's column on.
@@ -543,14 +558,14 @@ cdef class Tiles:
                     tile.mirror = &out[column, first * self.item] if mirror else NULL
                     tile.mirrored = first - column if mirror else 0
                     scatter_variants[self.variant](tile)
-                    if tile.heads or mirror:
+                    if tile.has_panel or mirror:
                         add_head_variants[self.variant](tile)
                 first = last
 
     def select(self, Best best):
         """Hand the rows of K to `best`, which leaves the scratch cells cleared for the next."""
         cdef Tile* tile = &self.tile
-        cdef int64_t b, i, first = self.start, height = self.lanes if tile.heads else 1
+        cdef int64_t b, i, first = self.start, height = self.lanes if tile.has_panel else 1
         tile.stride = self.shards[0].rows // 32 * 32 + 48  # never a cache's own period
         cdef char* cells = allocate(self.memory, height * tile.stride * self.item)
         cdef uint16_t* touched = <uint16_t*>allocate(self.memory, 2 * tile.stride)
@@ -562,7 +577,7 @@ cdef class Tiles:
                 for b in range(self.shard_count):
                     tile.shard, tile.columns = self.shards[b], self.shards[b].rows
                     scatter_variants[self.variant](tile)
-                    if tile.heads:
+                    if tile.has_panel:
                         add_head_variants[self.variant](tile)
                     elif (i := list_touched(tile, touched)) >= 0:
                         best.take_some(first - self.start, cells, tile.single, tile.shard.first,

@@ -38,21 +38,36 @@ static inline int semkern_first_marked_byte(unsigned long long marks) {
 #endif
 }
 
-/* A register of floats, at any address. semkern_field reads a register of int32 instead, and
+/* Registers of floats and of int32, at any address. semkern_field reads one of floats as int32, and
  * gives the same bits of each as a float. Without GCC's or Clang's vectors, a register holds one. */
 #if defined(__GNUC__)
-#define SEMKERN_FLOATS(name, lanes) \
-    typedef float name __attribute__((vector_size(4 * lanes), aligned(1), may_alias));
+#define SEMKERN_LANES(lanes) __attribute__((vector_size(4 * lanes), aligned(1), may_alias))
 #define semkern_field(floats, left, right, mask) __builtin_convertvector( \
     (__typeof__((floats) < (floats)))(floats) << (left) >> (right) & (mask), __typeof__(floats))
 #else
-#define SEMKERN_FLOATS(name, lanes) typedef float name;
+#define SEMKERN_LANES(lanes)
 #define semkern_field(floats, left, right, mask) \
     (float)(*(const int *)&(floats) << (left) >> (right) & (mask))
 #endif
-SEMKERN_FLOATS(semkern_floats4, 4)
-SEMKERN_FLOATS(semkern_floats8, 8)
-SEMKERN_FLOATS(semkern_floats16, 16)
+typedef float semkern_floats4 SEMKERN_LANES(4);
+typedef float semkern_floats8 SEMKERN_LANES(8);
+typedef float semkern_floats16 SEMKERN_LANES(16);
+typedef int semkern_ints4 SEMKERN_LANES(4);
+typedef int semkern_ints8 SEMKERN_LANES(8);
+typedef int semkern_ints16 SEMKERN_LANES(16);
+
+/* For each int32 of a register, read as two int16: its dot product with one more such pair.
+ * GCC neither finds the one instruction for this, nor inlines its intrinsic into a variant. */
+#define SEMKERN_BY_HALVES(ints, pair) \
+    (((ints) << 16 >> 16) * (int)(short)(pair) + ((ints) >> 16) * ((pair) >> 16))
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
+#define semkern_pair_dots(ints, pair) ({ \
+    __typeof__((ints) + 0) dots = SEMKERN_BY_HALVES(ints, pair), pairs = (ints) * 0 + (pair); \
+    if (sizeof(dots) > 16) __asm__("vpmaddwd %2, %1, %0" : "=v"(dots) : "v"(ints), "v"(pairs)); \
+    dots; })
+#else
+#define semkern_pair_dots SEMKERN_BY_HALVES
+#endif
 
 #define SEMKERN_VARIANTS(loop) \
     SEMKERN_BODY loop(void *); \
@@ -65,11 +80,11 @@ SEMKERN_FLOATS(semkern_floats16, 16)
 #define SEMKERN_TABLE(loop, baseline, avx2, avx512) \
     SEMKERN_LOOP loop##_0(void *job) { loop baseline; } \
     __attribute__((target("avx2,fma"))) SEMKERN_LOOP loop##_1(void *job) { loop avx2; } \
-    __attribute__((target("avx512f,avx2,fma"))) SEMKERN_LOOP loop##_2(void *job) { loop avx512; } \
+    __attribute__((target("avx512bw,avx2,fma"))) SEMKERN_LOOP loop##_2(void *job) { loop avx512; } \
     static const semkern_loop loop##_variants[] = {loop##_0, loop##_1, loop##_2};
 #define semkern_variants() \
     (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ? 1 : \
-     !__builtin_cpu_supports("avx512f") ? 2 : 3)
+     !__builtin_cpu_supports("avx512bw") ? 2 : 3)
 #else
 #define SEMKERN_TABLE(loop, baseline, avx2, avx512) \
     SEMKERN_LOOP loop##_0(void *job) { loop baseline; } \

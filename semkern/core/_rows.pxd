@@ -9,3 +9,6 @@ cdef class Rows:
     cdef readonly const double[::1] data
     cdef public const double[::1] scale
     cdef readonly int64_t n, columns
+
+
+cdef void* address_of(array, dtype, list held) except? NULL

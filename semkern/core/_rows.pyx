@@ -28,6 +28,15 @@ ctypedef fused index_t:
     int64_t
 
 
+cdef void* address_of(array, dtype, list held) except? NULL:
+    """Of the array as C reads it, which `held` keeps alive. None gives NULL."""
+    if array is None:
+        return NULL
+    array = np.ascontiguousarray(array, dtype)
+    held.append(array)
+    return <void*><size_t>array.ctypes.data
+
+
 def check_compressed(const int64_t[::1] indptr, const index_t[::1] indices, int64_t n, int64_t m):
     """What is wrong with the structure of an n by m CSR matrix, or None."""
     cdef int64_t i

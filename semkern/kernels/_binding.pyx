@@ -15,6 +15,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from ..core._keys cimport Record, home_of, place_of, record_of
+from ..core._rows cimport address_of
 from ..core._strings cimport find_each, length_at, reserve, string_at
 from ..lexicon._speller cimport Reading, Speller
 from ..text._scan cimport PAIR, Bag, Scanner, pair_key
@@ -55,15 +56,6 @@ cdef class Binder:
         scanner = vocabulary.counter.words.scanner
         named = [self.names, *[speller.names for speller in spellers]]
         self.pair_bits = bits_of(np.concatenate([pair_keys(scanner, names) for names in named]))
-
-
-cdef void* address_of(array, dtype, list held) except? NULL:
-    """Of the array as C reads it, which `held` keeps alive. None gives NULL."""
-    if array is None:
-        return NULL
-    array = np.ascontiguousarray(array, dtype)
-    held.append(array)
-    return <void*><size_t>array.ctypes.data
 
 
 cdef TermSource source_of(rows, list held) except *:

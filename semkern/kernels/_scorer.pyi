@@ -3,8 +3,6 @@ import numpy as np
 from .linear_model import LinearModel
 from .term_rows import TermRows
 
-def is_readable(rows: TermRows) -> bool: ...
-
 class Scorer:
     def __init__(self, model: LinearModel, declared: list[TermRows]) -> None: ...
     def fill(

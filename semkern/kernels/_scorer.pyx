@@ -29,7 +29,6 @@ from ._sums cimport (
     FLOATS,
     GROUP,
     LANES,
-    NIBBLE_BLOCK,
     NIBBLES,
     TILE,
     RowSum,
@@ -40,15 +39,12 @@ from ._sums cimport (
     scale_vector,
 )
 
-import sys
 from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import aligned_zeros
-
 from ..core import _rows
-from ..core.sparse import SparseTable
+from ..core.arrays import aligned_zeros
 from ._sums import nibble_order
 from .term_rows import TermKind
 
@@ -79,17 +75,6 @@ cdef struct Results:  # a row for each text, or NULL where they are not wanted
     double* recognised
     Py_ssize_t* best
     double* factors
-
-
-def is_readable(rows):
-    """Whether the pass can read this kernel's table."""
-    if sys.byteorder != "little":
-        return False
-    if rows.table is None or isinstance(rows.table, SparseTable):
-        return True
-    if rows.table.dtype == np.uint8:
-        return 2 * rows.table.shape[1] % NIBBLE_BLOCK == 0
-    return rows.table.dtype == np.float32
 
 
 cdef int64_t rounded_up(int64_t number, int64_t step) noexcept:

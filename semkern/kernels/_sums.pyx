@@ -198,19 +198,20 @@ cdef inline void scale_loop "semkern_scale_vector"(void* pointer, int lanes) noe
 
 
 cdef inline void scale(Scaling job, Register* _) noexcept nogil:
+    """The squares are summed in the same order whatever the registers' width."""
     cdef Register* vector = <Register*>job.vector
-    cdef Register squares
+    cdef Register[LANES] squares
     cdef float[LANES] spilled
-    cdef int64_t k, lanes = sizeof(Register) // 4
-    clear[Register](&squares, 1)
-    for k in range(job.width // lanes):
-        squares += vector[k] * vector[k]
-    (<Register*>spilled)[0] = squares
-    for k in range(4, lanes):
-        spilled[k % 4] += spilled[k]
-    cdef float total = 0
-    for k in range(min(lanes, 4)):
-        total += spilled[k]
+    cdef int64_t i, k, lanes = sizeof(Register) // 4, registers = LANES // lanes
+    clear[Register](squares, registers)
+    for k in range(job.width // LANES):
+        for i in range(registers):
+            squares[i] += vector[k * registers + i] * vector[k * registers + i]
+    for i in range(registers):
+        (<Register*>spilled)[i] = squares[i]
+    for k in range(4):
+        spilled[k] = (spilled[k] + spilled[k + 4]) + (spilled[k + 8] + spilled[k + 12])
+    cdef float total = (spilled[0] + spilled[1]) + (spilled[2] + spilled[3])
     cdef float factor = job.length / sqrtf(total) if total > 0 else 0
     job.factor[0] = factor
     for k in range(job.width // lanes):

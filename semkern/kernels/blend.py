@@ -1,11 +1,14 @@
 """A weighted sum of cosine-normalised kernels, as features.
 
 The features are each kernel's sparse part, in the kernels' order, and then each one's dense part.
+
+A sum of four-bit rows becomes a feature only once it is rounded to 16 bits. That moves a cosine by
+about 0.00001, far less than the four bits do, and makes a Gram matrix several times as fast.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,10 +19,12 @@ import scipy
 from ..core._rows import Rows
 from ..core.arrays import as_csr, csr, empty_matrix
 from ..core.blocks import run_blocks, slices
+from ..core.rounded import RoundedRows
 from ..core.state import State
 from ..text.vocabulary import Batch
 from . import KERNELS
-from .base import Kernel
+from ._rounding import rounded_sums
+from .base import Image, Kernel
 
 EMBED_ROWS = 1024  # at a time: the float64 scratch stays in the cache, and threads share the work
 
@@ -40,6 +45,10 @@ class Piece(NamedTuple):
         return isinstance(self.features, Rows)
 
     @property
+    def is_rounded(self) -> bool:
+        return not isinstance(self.features, Rows) and self.features.dtype == np.int16
+
+    @property
     def width(self) -> int:
         return self.columns.stop - self.columns.start
 
@@ -52,17 +61,31 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Embedding:
-    """Texts in a blend's space."""
+    """Texts in a blend's space. `rounded` has any dense parts that were kept out of `dense`."""
 
     sparse: scipy.sparse.csr_array
     dense: np.ndarray
+    rounded: tuple[RoundedRows, ...] = ()
 
     @classmethod
-    def stack(cls, blocks: list[Embedding]) -> Embedding:
-        if len(blocks) == 1:
-            return blocks[0]
-        sparse = scipy.sparse.vstack([block.sparse for block in blocks], "csr")
-        return cls(sparse, np.vstack([block.dense for block in blocks]))
+    def stack(cls, blocks: Iterable[Embedding], texts: int) -> Embedding:
+        """From consecutive blocks of so many texts. The dense part is never held twice."""
+        sparse, rounded, dense, start = [], [], None, 0
+        for block in blocks:
+            size, width = block.dense.shape
+            if size == texts:
+                return block
+            if dense is None:
+                dense = empty_matrix(
+                    (texts, width), "Use fewer texts at a time.", block.dense.dtype
+                )
+            dense[start : start + size] = block.dense
+            sparse.append(block.sparse)
+            rounded.append(block.rounded)
+            start += size
+        assert dense is not None, "even no texts make one block"
+        parts = tuple(map(RoundedRows.stack, zip(*rounded, strict=True)))
+        return cls(scipy.sparse.vstack(sparse, "csr"), dense, parts)
 
     def joined(self) -> scipy.sparse.csr_array:
         """Both parts as one sparse matrix."""
@@ -74,15 +97,28 @@ class Embedding:
         return scipy.sparse.hstack([self.sparse, dense], "csr")
 
 
+def rounded_image(kernel: Kernel, batch: Batch) -> Image:
+    """`kernel.apply`, but in int16 if the kernel is a table of four-bit rows."""
+    rows = kernel.term_rows()
+    if rows and isinstance(rows.table, np.ndarray) and rows.has_four_bits and rows.is_readable:
+        return Image(None, *rounded_sums(batch.tf, rows.readings(batch), rows.table))
+    return kernel.apply(batch)
+
+
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """Fitted kernels by name, and their weights, which sum to 1."""
+    """Fitted kernels by name, and their weights, which sum to 1.
+
+    One from model format 1 does not round, and so keeps its results.
+    """
 
     kernels: dict[str, Kernel]
     weights: dict[str, float]
+    rounds: bool = True
 
     def state(self) -> dict[str, Any]:
-        return {"weights": {name: self.weights[name] for name in self.kernels}, **self.kernels}
+        weights = {name: self.weights[name] for name in self.kernels}
+        return {"weights": weights, "rounds": self.rounds, **self.kernels}
 
     @classmethod
     def from_state(cls, state: State) -> Blend:
@@ -91,14 +127,18 @@ class Blend:
         for name, weight in weights.items():
             state.require(name in KERNELS, "weights", f"names an unknown kernel, {name!r}")
             state.require(0 < weight <= 1, "weights", "must be above 0, and at most 1")
-        return cls({name: KERNELS[name].from_state(state.part(name)) for name in weights}, weights)
+        kernels = {name: KERNELS[name].from_state(state.part(name)) for name in weights}
+        return cls(kernels, weights, state.value("rounds", bool))
 
-    def pieces(self, batch: Batch) -> list[Piece]:
-        """In the order of the features. A sparse part has not met its kernel's `factor` yet."""
+    def pieces(self, batch: Batch, rounded: bool = False) -> list[Piece]:
+        """In the order of the features. A sparse part has not met its kernel's `factor` yet.
+
+        Unless they are `rounded`, they are linear in the terms.
+        """
         sparse: list[tuple[str, Any, np.ndarray, int]] = []
         dense: list[tuple[str, Any, np.ndarray, int]] = []
         for name, kernel in self.kernels.items():
-            image = kernel.apply(batch)
+            image = rounded_image(kernel, batch) if rounded else kernel.apply(batch)
             scale = np.sqrt(self.weights[name] / np.where(image.squares > 0, image.squares, np.inf))
             if image.sparse is not None:
                 sparse.append((name, image.sparse, scale, image.sparse.columns))
@@ -132,58 +172,52 @@ class Blend:
         factors = {name: kernel.factor() for name, kernel in self.kernels.items()}
         return {name: factor for name, factor in factors.items() if factor is not None}
 
-    def features_of(self, piece: Piece, factored: bool = True) -> Any:
-        """A piece, scaled, as a SciPy or NumPy matrix. It uses the piece up."""
-        if not isinstance(piece.features, Rows):
-            return np.multiply(piece.features, piece.scale[:, None], out=piece.features)
+    def sparse_features(self, piece: Piece, factored: bool = True) -> scipy.sparse.csr_array:
+        """A sparse piece, scaled. It uses the piece up."""
+        assert isinstance(piece.features, Rows)
         piece.features.scale = piece.scale
         if factored and piece.kernel in self.factors:
             return as_csr(piece.features) @ self.factors[piece.kernel]
         return as_csr(piece.features)
 
+    def embed_block(self, batch: Batch, dtype: Any, for_gram: bool) -> Embedding:
+        sparse, unrounded, rounded = [], [], []
+        for piece in self.pieces(batch, self.rounds):
+            if isinstance(piece.features, Rows):
+                sparse.append(self.sparse_features(piece, factored=not for_gram))
+            elif piece.is_rounded and for_gram:
+                rounded.append(RoundedRows(piece.features, piece.scale))
+            else:
+                unrounded.append((piece.features, piece.scale))
+        dense, start = np.empty((batch.tf.n, sum(part.shape[1] for part, _ in unrounded)), dtype), 0
+        for part, scale in unrounded:
+            own = dense[:, start : start + part.shape[1]]
+            np.multiply(part, scale[:, None], out=own, dtype=dtype)
+            start += part.shape[1]
+        sparse = sparse or [scipy.sparse.csr_array((batch.tf.n, 0))]
+        return Embedding(scipy.sparse.hstack(sparse, "csr"), dense, tuple(rounded))
+
     def embed_blocks(
-        self,
-        batch: Batch,
-        rows: np.ndarray | None = None,
-        dtype: Any = np.float32,
-        factored: bool = True,
-        n_jobs: int | None = 1,
+        self, batch: Batch, dtype: Any = np.float32, for_gram: bool = False, n_jobs: int | None = 1
     ) -> Iterator[Embedding]:
         """`embed`, a few thousand texts at a time. No texts give one empty block."""
-
-        def embed_block(block: Batch) -> Embedding:
-            sparse, dense = list[Any](), [np.empty((block.tf.n, 0))]
-            for piece in self.pieces(block):
-                (sparse if piece.is_sparse else dense).append(self.features_of(piece, factored))
-            sparse = sparse or [scipy.sparse.csr_array((block.tf.n, 0))]
-            return Embedding(scipy.sparse.hstack(sparse, "csr"), np.hstack(dense, dtype=dtype))
-
-        if rows is None and batch.tf.n <= EMBED_ROWS:
-            return iter([embed_block(batch)])
-        chosen = np.arange(batch.tf.n) if rows is None else rows
-        parts = slices(len(chosen), EMBED_ROWS) or [slice(0)]
-        return run_blocks(lambda part: embed_block(batch.take(chosen[part])), parts, n_jobs)
+        if batch.tf.n <= EMBED_ROWS:
+            return iter([self.embed_block(batch, dtype, for_gram)])
+        return run_blocks(
+            lambda rows: self.embed_block(batch.take(rows), dtype, for_gram),
+            slices(batch.tf.n, EMBED_ROWS),
+            n_jobs,
+        )
 
     def embed(
-        self,
-        batch: Batch,
-        rows: np.ndarray | None = None,
-        dtype: Any = np.float32,
-        factored: bool = True,
-        n_jobs: int | None = 1,
+        self, batch: Batch, dtype: Any = np.float32, for_gram: bool = False, n_jobs: int | None = 1
     ) -> Embedding:
-        """Features of the texts, or of these `rows`, whose dot products are the blended kernel.
+        """Features of the texts, whose dot products are the blended kernel.
 
-        The sparse part is float64, and the dense part has `dtype`. Without `factored`, the sparse
-        part is as `pieces` has it, which is what weights that went through `fold` expect.
+        The sparse part is float64, and the dense part has `dtype`. `for_gram` leaves the sparse
+        part and the rounded ones as `pieces` has them.
         """
-        shape = (batch.tf.n if rows is None else len(rows), self.width - self.sparse_width)
-        dense, sparse, start = empty_matrix(shape, "Use fewer texts at a time.", dtype), [], 0
-        for block in self.embed_blocks(batch, rows, dtype, factored, n_jobs):
-            dense[start : start + len(block.dense)] = block.dense
-            sparse.append(block.sparse)
-            start += len(block.dense)
-        return Embedding(scipy.sparse.vstack(sparse, "csr"), dense)
+        return Embedding.stack(self.embed_blocks(batch, dtype, for_gram, n_jobs), batch.tf.n)
 
     def fold(self, weights: np.ndarray) -> np.ndarray:
         """Turn (features, n) weights for `embed`, in place, into weights for `pieces`."""
@@ -195,12 +229,6 @@ class Blend:
     def unit_features(self, piece: Piece, batch: Batch) -> Any:
         """One piece of the outline for these texts, as if its kernel were the only one."""
         alone = Blend({piece.kernel: self.kernels[piece.kernel]}, {piece.kernel: 1.0})
-        pieces = alone.pieces(batch)
-        return self.features_of(pieces[0] if piece.is_sparse else pieces[-1]).astype(np.float32)
-
-    def scores(self, batch: Batch, weights: np.ndarray) -> np.ndarray:
-        """The texts times folded weights."""
-        scores = np.zeros((batch.tf.n, weights.shape[1]))
-        for piece in self.pieces(batch):
-            scores += piece.times(weights) * piece.scale[:, None]
-        return scores
+        if piece.is_sparse:
+            return self.sparse_features(alone.pieces(batch)[0]).astype(np.float32)
+        return alone.embed(batch).dense

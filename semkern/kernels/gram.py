@@ -1,30 +1,31 @@
 """Texts against the training texts: their Gram matrix, or each one's nearest.
 
-The dense parts are multiplied first, by BLAS. The L2 kernel's loops then add the sparse parts,
-clip the sum and mirror it, in one pass.
+The L2 kernel's loops multiply the sparse parts and the rounded ones, clip the sum and mirror it, in
+one pass. Any other dense parts are multiplied before that, by BLAS.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from .._l2kernel import Contents
 from ..core._rows import Rows
-from ..core.arrays import as_rows, empty_matrix
+from ..core.arrays import as_rows
 from ..core.blocks import run_blocks, slices
+from ..core.rounded import RoundedRows
 from ..core.state import State
 from ..l2._best import Best
 from ..l2.band import Layout, among_loose_columns
 from ..l2.index import Index, split_for_any, variant
 from ..l2.neighbours import best_in_index, stack_ranked
 from ..l2.operands import Operands
-from ..l2.writing import mirrors, new_matrix, write_kernel
+from ..l2.writing import mirrors, new_matrix, write_kernel, write_rows_of
 from ..text.vocabulary import Batch
 from .blend import Blend, Embedding
 from .l2 import L2
@@ -38,7 +39,7 @@ FLOAT64 = np.dtype(np.float64)
 
 def unsmoothed(blend: Blend, batch: Batch, n_jobs: int | None = 1) -> Embedding:
     """Texts as `TrainingTexts` takes them: it applies the L2 kernel's band itself."""
-    return blend.embed(batch, dtype=np.float64, factored=False, n_jobs=n_jobs)
+    return blend.embed(batch, np.float64, for_gram=True, n_jobs=n_jobs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,23 +50,28 @@ class TrainingTexts:
     embedding: Embedding
 
     def state(self) -> dict[str, Any]:
-        return {"space": self.space, "sparse": self.embedding.sparse, "dense": self.embedding.dense}
+        texts = self.embedding
+        rounded = {f"rounded/{i}": part for i, part in enumerate(texts.rounded)}
+        return {"space": self.space, "sparse": texts.sparse, "dense": texts.dense, **rounded}
 
     @classmethod
     def from_state(cls, state: State) -> TrainingTexts:
         space, sparse = FeatureSpace.from_state(state.part("space")), state.sparse("sparse")
         state.require(sparse.columns == space.blend.sparse_width, "sparse", "has the wrong width")
-        dense = state.array("dense", np.float64, (len(sparse), space.blend.width - sparse.columns))
-        return cls(space, Embedding(sparse.matrix(), dense))
+        empty, n = unsmoothed(space.blend, Batch.empty()), len(sparse)
+        dense = state.array("dense", np.float64, (n, empty.dense.shape[1]))
+        rounded = tuple(
+            RoundedRows.from_state(state.part(f"rounded/{i}"), (n, part.values.shape[1]))
+            for i, part in enumerate(empty.rounded)
+        )
+        return cls(space, Embedding(sparse.matrix(), dense, rounded))
 
     def __len__(self) -> int:
         return len(self.embedding.dense)
 
-    def embed(self, texts: Iterable[str], n_jobs: int | None) -> Embedding:
-        blend = self.space.blend
-        return Embedding.stack(
-            self.space.map_batches(lambda batch: unsmoothed(blend, batch), texts, n_jobs)
-        )
+    def embed(self, texts: list[str], n_jobs: int | None) -> Embedding:
+        blocks = self.space.map_batches(partial(unsmoothed, self.space.blend), texts, n_jobs)
+        return Embedding.stack(blocks, len(texts))
 
     @cached_property
     def rows(self) -> Rows:
@@ -92,17 +98,21 @@ class TrainingTexts:
         sparse = self.rows if texts is self.embedding else texts.sparse
         operands = Operands(sparse, self.rows, *self.band, normalize=False, n_jobs=n_jobs)
         operands.ceiling = 1.0  # the rows are normalised already
+        operands.dense = list(zip(texts.rounded, self.embedding.rounded, strict=True))
         return operands
 
     def gram(self, texts: Embedding, n_jobs: int | None) -> np.ndarray:
         operands, dense = self.operands(texts, n_jobs), self.embedding.dense
-        if not dense.shape[1]:
-            return write_kernel(operands, *new_matrix(operands.shape, FLOAT64, TOO_MANY_TEXTS))
-        out = empty_matrix(operands.shape, TOO_MANY_TEXTS)
-        for rows in slices(len(out), PRODUCT_ROWS):
-            columns = slice(rows.stop if mirrors(operands, out) else None)
+        out, contents = new_matrix(operands.shape, FLOAT64, TOO_MANY_TEXTS)
+        for rows in slices(len(out), PRODUCT_ROWS) if dense.shape[1] else ():
+            columns, contents = (
+                slice(rows.stop if mirrors(operands, out) else None),
+                Contents.ADDENDS,
+            )
             np.matmul(texts.dense[rows], dense[columns].T, out=out[rows, columns])
-        return write_kernel(operands, out, Contents.ADDENDS)
+        if texts is not self.embedding and len(out) <= QUERY_ROWS:
+            return write_rows_of(self.index, operands, 0, out, contents)
+        return write_kernel(operands, out, contents)
 
     def nearest(
         self,
@@ -115,14 +125,14 @@ class TrainingTexts:
         operands, dense = self.operands(texts, n_jobs), self.embedding.dense
         index = self.index if operands.X.n <= QUERY_ROWS else operands.index(FLOAT64)
         if not dense.shape[1] and reshape is None:
-            return best_in_index(index, operands.X, k, operands.ceiling, n_jobs)
+            return best_in_index(index, operands, k)
 
         def best_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             count = rows.stop - rows.start
             best = Best(count, k, math.inf, variant())
             for shard, columns in enumerate(index.stripes):
                 cells = texts.dense[rows] @ dense[columns].T
-                tiles = index.tiles(operands.X, rows.start, rows.stop, shard)
+                tiles = index.tiles(operands.X, operands.dense, rows, shard)
                 tiles.write(cells.view(np.uint8), Contents.ADDENDS, operands.ceiling, False)
                 best.take(reshape(cells) if reshape else cells, np.arange(count), columns.start)
             return best.ranked()

@@ -18,7 +18,7 @@ from ..lexicon._speller import Speller
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 from ._binding import MOST_KERNELS
-from ._scorer import Scorer, is_readable
+from ._scorer import Scorer
 from .space import FeatureSpace
 from .terms import TermKernel
 
@@ -151,7 +151,7 @@ class LinearModel:
         if self.sparse.dtype != np.int8 or vocabulary.counter.analyzer or len(vocabulary.muted):
             return None
         declared = [blend.kernels[piece.kernel].term_rows() for piece in blend.outline]
-        readable = [rows for rows in declared if rows and is_readable(rows)]
+        readable = [rows for rows in declared if rows and rows.is_readable]
         return Scorer(self, readable) if len(readable) == len(declared) <= MOST_KERNELS else None
 
     def assess_batch(self, batch: Batch) -> Assessment:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from .._l2kernel import PANEL_BYTES, Line, Shard, Split, Tiles
 from ..core import _rows
 from ..core._rows import Rows
 from ..core.blocks import run_blocks, slices
+from ..core.rounded import RoundedRows
+from ._products import Products
 
 # From this share of X's rows, a float64 vector sum over all of them beats scattering to some.
 HEAD_SHARE = {"baseline": 0.16, "avx2": 0.1, "avx512": 0.07}
@@ -23,6 +26,8 @@ SHARD_ROWS = 16384  # long lists of postings hide the wait for memory; a row of 
 MAX_SHARDS = 16  # each has an index as long as the vocabulary
 MAX_SHARD_ROWS = 2**16  # postings number their rows in 16 bits
 BLOCK_CELLS = 2**21  # the work of one task, and so the wait after Ctrl-C
+
+DensePairs = Sequence[tuple[RoundedRows, RoundedRows]]
 
 
 def variant() -> int:
@@ -69,7 +74,18 @@ class Index:
         panels = max(BLOCK_CELLS // (self.panel_rows * max(self.size, 4096)), 1)
         return slices(n, panels * self.panel_rows)
 
-    def tiles(self, X: Rows, start: int, stop: int, shard: int | None = None) -> Tiles:
-        """Rows start to stop of X against one shard, or all."""
+    def tiles(self, X: Rows, dense: DensePairs, rows: slice, shard: int | None = None) -> Tiles:
+        """These rows of X against one shard, or all. `dense` is as in `Operands`."""
         shards = self.shards if shard is None else [self.shards[shard]]
-        return Tiles(self.line, self.split, shards, X, start, stop, self.single, variant())
+        products = Products(dense, (X.n, self.size), variant()) if dense else None
+        return Tiles(
+            self.line,
+            self.split,
+            shards,
+            X,
+            rows.start,
+            rows.stop,
+            self.single,
+            variant(),
+            products,
+        )

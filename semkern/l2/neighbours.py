@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ..core._rows import Rows
 from ..core.arrays import check_memory
 from ..core.blocks import run_blocks
 from ..core.checks import check_count
@@ -31,17 +30,16 @@ def stack_ranked(
     return np.concatenate(values, dtype=dtype), np.concatenate(columns)
 
 
-def best_in_index(
-    index: Index, X: Rows, k: int, ceiling: float, n_jobs: int | None
-) -> tuple[np.ndarray, np.ndarray]:
+def best_in_index(index: Index, operands: Operands, k: int) -> tuple[np.ndarray, np.ndarray]:
     """The k largest cells of each row of the kernel between X and the index, and their columns."""
 
     def best_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        best = Best(rows.stop - rows.start, k, ceiling, variant())
-        index.tiles(X, rows.start, rows.stop).select(best)
+        best = Best(rows.stop - rows.start, k, operands.ceiling, variant())
+        index.tiles(operands.X, operands.dense, rows).select(best)
         return best.ranked()
 
-    return stack_ranked(run_blocks(best_of, index.blocks(X.n), n_jobs), k, index.dtype)
+    blocks = run_blocks(best_of, index.blocks(operands.X.n), operands.n_jobs)
+    return stack_ranked(blocks, k, index.dtype)
 
 
 def l2_neighbors(
@@ -94,4 +92,4 @@ def l2_neighbors(
     """
     dtype, operands = as_float_type(dtype), Operands(X, Y, order, width, decay, normalize, n_jobs)
     check_neighbour_count("k", k, *operands.shape)
-    return best_in_index(operands.index(dtype), operands.X, k, operands.ceiling, n_jobs)
+    return best_in_index(operands.index(dtype), operands, k)

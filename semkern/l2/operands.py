@@ -12,7 +12,7 @@ from ..core._rows import Rows
 from ..core.arrays import as_rows
 from ..core.blocks import fill_blocks, slices
 from .band import Layout, band_weights, line_of
-from .index import Index, split_for
+from .index import DensePairs, Index, split_for
 
 # Past both, as after hashing, a table by column would dwarf the entries.
 MANY_COLUMNS = 2**18
@@ -53,7 +53,12 @@ def as_float_type(dtype: Any) -> np.dtype:
 
 
 class Operands:
-    """X and Y as rows on a line. No cell lies further from 0 than `ceiling`, even by rounding."""
+    """X and Y as rows on a line. No cell lies further from 0 than `ceiling`, even by rounding.
+
+    `dense` has more features of X and Y, in pairs of matrices whose products join the kernel.
+    """
+
+    dense: DensePairs = ()
 
     def __init__(
         self,

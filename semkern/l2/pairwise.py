@@ -133,7 +133,7 @@ def l2_kernel_blocks(
 
     def block(part: slice) -> np.ndarray:
         out, contents = new_matrix((part.stop - part.start, m), dtype, "Ask for fewer rows.")
-        return write_rows_of(index, operands.X, part.start, out, contents, operands.ceiling, n_jobs)
+        return write_rows_of(index, operands, part.start, out, contents)
 
     return map(block, slices(n, rows))
 

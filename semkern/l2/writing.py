@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 import numpy as np
 
 from .._l2kernel import Contents, copy_across, fill_directly
@@ -41,13 +43,13 @@ def write_kernel(operands: Operands, out: np.ndarray, contents: Contents) -> np.
     X, Y = operands.X, operands.Y
     few, many = (X, Y) if X.n <= Y.n else (Y, X)
     entries = len(many.indices)
-    if few.n * (entries + many.n) <= INDEX_COST * (entries + many.columns):
+    is_small = few.n * (entries + many.n) <= INDEX_COST * (entries + many.columns)
+    if is_small and not operands.dense:
         write_directly(operands, few, many, out if few is X else out.T, contents)
     elif mirrors(operands, out):
         write_symmetric(operands, out, contents)
     else:
-        index = operands.index(out.dtype)
-        write_rows_of(index, X, 0, out, contents, operands.ceiling, operands.n_jobs)
+        write_rows_of(operands.index(out.dtype), operands, 0, out, contents)
     if X is Y and operands.ceiling == 1:
         ones = np.flatnonzero(out.diagonal() > 1 - ROUNDING)
         out[ones, ones] = 1  # so that 1 - K is 0 there
@@ -67,22 +69,17 @@ def write_directly(
 
 
 def write_rows_of(
-    index: Index,
-    X: Rows,
-    start: int,
-    out: np.ndarray,
-    contents: Contents,
-    ceiling: float,
-    n_jobs: int | None,
+    index: Index, operands: Operands, start: int, out: np.ndarray, contents: Contents
 ) -> np.ndarray:
     """Fill `out` with the kernel between the index and the rows of X from `start` on."""
 
     def write_block(rows: slice) -> None:
-        tiles = index.tiles(X, start + rows.start, start + rows.stop)
-        tiles.write(out[rows].view(np.uint8), contents, ceiling, False)
+        among_all = slice(start + rows.start, start + rows.stop)
+        tiles = index.tiles(operands.X, operands.dense, among_all)
+        tiles.write(out[rows].view(np.uint8), contents, operands.ceiling, False)
 
     if out.size:
-        fill_blocks(write_block, index.blocks(len(out)), n_jobs)
+        fill_blocks(write_block, index.blocks(len(out)), operands.n_jobs)
     return out
 
 
@@ -90,16 +87,16 @@ def write_symmetric(operands: Operands, out: np.ndarray, contents: Contents) -> 
     """With a head, compute half and mirror it. Without, scattering again is the cheaper."""
     X, line, ceiling, n_jobs = operands.X, operands.line, operands.ceiling, operands.n_jobs
     split = split_for(line, X, X, out.dtype, mirrored=True)
-    if not split.heads and contents != Contents.ADDENDS:
-        X, rows, positions = along_the_line(operands)
-        index = Index(line, split, X, out.dtype, n_jobs)
-        write_rows_of(index, X, 0, out, contents, ceiling, n_jobs)
+    if not (split.heads or operands.dense or contents == Contents.ADDENDS):
+        in_order = copy(operands)
+        in_order.X, rows, positions = along_the_line(operands)
+        write_rows_of(Index(line, split, in_order.X, out.dtype, n_jobs), in_order, 0, out, contents)
         copy_across(out, rows, positions.searchsorted(positions + line.reach, "right"))
         return
     index = Index(line, split, X, out.dtype, n_jobs)
 
     def write_block(rows: slice) -> None:
-        index.tiles(X, rows.start, rows.stop).write(out.view(np.uint8), contents, ceiling, True)
+        index.tiles(X, operands.dense, rows).write(out.view(np.uint8), contents, ceiling, True)
         for first in range(rows.start, rows.stop, index.panel_rows):
             square = np.arange(first, min(first + index.panel_rows, rows.stop), dtype=np.int64)
             copy_across(out, square, np.full_like(square, len(square)))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
+from ..core.arrays import csr
 from ..core.blocks import slices
 from ._descent import DENSE_ONE, WIDTH_STEP
 
@@ -33,7 +34,10 @@ class Features:
             if dense is None:
                 dense = np.zeros((texts, width + -width % WIDTH_STEP), np.int16)
             dense[start : start + size, :width] = np.rint(dense_block * DENSE_ONE)
-            sparse_blocks.append(sparse_block.astype(np.float32))
+            data = sparse_block.data.astype(np.float32)  # the matrix's own `astype` would sort it
+            sparse_blocks.append(
+                csr(data, sparse_block.indices, sparse_block.indptr, sparse_block.shape[1])
+            )
             start += size
         assert dense is not None, "even no texts make one block"
         sparse = scipy.sparse.vstack(sparse_blocks, "csr")

@@ -122,6 +122,7 @@ def space(estimator: Any) -> Old:
         ),
         kernels=part(
             weights={name: blend.weights[name] for name in names},
+            rounds=False,
             **{name: kernel(blend.kernels[name]) for name in names},
         ),
     )

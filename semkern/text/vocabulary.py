@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core._rows import Rows
 from ..core._strings import Strings
-from ..core.ragged import cells_of, look_up, number_where
+from ..core.ragged import look_up
 from ..core.state import State
 from ._scan import PAIR, STOP
 from .counts import Counts, TermCounter, Terms
@@ -31,15 +31,17 @@ class Batch(NamedTuple):
         tf = Rows(np.zeros(1, np.int64), none, np.empty(0), 0)
         return cls(tf, np.empty(0), Terms(Strings(), none), none, np.empty(0, bool))
 
-    def take(self, rows: np.ndarray) -> Batch:
-        """These texts, with only the columns that they use."""
-        cells = cells_of(np.asarray(self.tf.indptr), rows)
-        columns = np.asarray(self.tf.indices)[cells.values]
+    def take(self, rows: slice) -> Batch:
+        """This run of texts, with only the columns that they use."""
+        indptr = np.asarray(self.tf.indptr)[rows.start : rows.stop + 1]
+        cells = slice(indptr[0], indptr[-1])
+        columns = np.asarray(self.tf.indices)[cells]
         is_used = np.zeros(self.tf.columns, bool)
         is_used[columns] = True
         used = np.flatnonzero(is_used)
-        data = np.asarray(self.tf.data)[cells.values]
-        tf = Rows(cells.indptr, number_where(is_used)[columns], data, len(used))
+        numbers = np.empty(self.tf.columns, np.int32)
+        numbers[used] = np.arange(len(used))
+        tf = Rows(indptr - indptr[0], numbers.take(columns), self.tf.data[cells], len(used))
         return self.with_columns(used, tf)
 
     def select(self, targets: np.ndarray, mask: np.ndarray, width: int) -> Rows:

@@ -23,7 +23,7 @@ def test_the_kernel_is_the_cosine_of_the_tables_vectors():
     texts = [*TEXTS, "can't top up, top up fails", "ecofashion on netflix 😍", LONG]
     vectors = distilled_table(lexicon).embed(lexicon.words, texts)
     gram = SemanticKernel("distilled").fit(TEXTS).transform(texts)
-    np.testing.assert_allclose(gram, vectors @ vectors[:3].T, atol=1e-5)
+    np.testing.assert_allclose(gram, vectors @ vectors[:3].T, atol=5e-5)
 
 
 def test_typos_are_classified_as_the_words_meant(model):

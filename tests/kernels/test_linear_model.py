@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,8 @@ from semkern.kernels.settings import KernelSettings
 from semkern.kernels.space import FeatureSpace
 from semkern.lexicon import bundled_lexicon
 
-NEW = ["", "the", "asdf qwer", "my pasword 😍 <b>credit cards</b>, cards, cards", "an automobile"]
+from .conftest import NEW
+
 EVERY_FORM = dict.fromkeys(["linear", "pairs", "graph", "domains", "distilled", "lsi"], 1)
 
 
@@ -25,7 +27,8 @@ def random_model(texts, columns=3, **settings):
 
 
 def assert_is_features_times_weights(model, texts, n_jobs=1):
-    features = model.space.blend.embed(model.space.batch(texts), dtype=float, factored=False)
+    exact = replace(model.space.blend, rounds=False)
+    features = exact.embed(model.space.batch(texts), float, for_gram=True)
     scores, probed, _ = model.assess(texts, n_jobs)
     assert_allclose(scores, features.joined() @ model.coef() + model.intercepts, atol=2e-5)
     assert_allclose(probed, features.dense @ model.probes, atol=2e-5)
@@ -46,15 +49,6 @@ def assert_is_features_times_weights(model, texts, n_jobs=1):
 )
 def test_scores_are_features_times_weights(settings, tickets):
     assert_is_features_times_weights(random_model(tickets[0], **settings)[0], tickets[0] + NEW)
-
-
-@pytest.fixture(scope="module")
-def odd_texts(tickets, lexicon_terms):
-    """Short and long ones, with repeats, typos and words run together."""
-    rng = np.random.default_rng(0)
-    words = [*" ".join(tickets[0]).split(), *rng.choice(lexicon_terms, 600), *["not good"] * 200]
-    words += ["pasword", "ecofashion", "worldcupfinalgame", "zzqx", "2024", ":)"] * 9
-    return NEW + [" ".join(rng.choice(words, size)) for size in [*range(1, 30), 400, 3000]]
 
 
 @pytest.mark.parametrize("columns", [1, 9, 33, 77])

@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -17,22 +18,23 @@ def fitted(tickets):
     return FeatureSpace.fit(bundled_lexicon(), settings, tickets[0][:40], tickets[0][40:])
 
 
-def test_chosen_rows_in_blocks_have_the_features_of_the_whole(fitted, monkeypatch):
+def test_blocks_have_the_features_of_the_whole(fitted, monkeypatch):
     space, batch = fitted
     whole = space.blend.embed(batch, dtype=np.float64).joined().toarray()
     monkeypatch.setattr("semkern.kernels.blend.EMBED_ROWS", 4)
-    rows = np.random.default_rng(0).integers(batch.tf.n, size=10)
-    part = space.blend.embed(batch, rows, n_jobs=2)
-    assert part.dense.dtype == np.float32
-    assert_allclose(part.joined().toarray(), whole[rows], atol=1e-6)
-    assert space.blend.embed(batch, rows[:0]).joined().shape == (0, len(space.feature_names()))
+    in_blocks = space.blend.embed(batch, n_jobs=2)
+    assert in_blocks.dense.dtype == np.float32
+    assert_allclose(in_blocks.joined().toarray(), whole, atol=1e-6)
+    assert space.blend.embed(space.batch([])).joined().shape == (0, len(space.feature_names()))
 
 
 def test_folded_weights_give_the_scores_of_the_features(fitted):
     space, batch = fitted
     weights = np.random.default_rng(0).normal(size=(space.blend.width, 3))
-    expected = space.blend.embed(batch, dtype=np.float64).joined() @ weights
-    assert_allclose(space.blend.scores(batch, space.blend.fold(weights)), expected, atol=1e-9)
+    expected = replace(space.blend, rounds=False).embed(batch, np.float64).joined() @ weights
+    folded = space.blend.fold(weights)
+    scores = sum(piece.times(folded) * piece.scale[:, None] for piece in space.blend.pieces(batch))
+    assert_allclose(scores, expected, atol=1e-9)
 
 
 def test_a_space_that_has_been_used_can_be_sent_to_another_process(tickets):
@@ -58,7 +60,7 @@ def test_counting_does_not_depend_on_numpys_default_integer(tickets, monkeypatch
     monkeypatch.setattr("semkern.text.counts.BLOCK_TEXTS", 5)
     settings = KernelSettings(weights={"linear": 1, "pairs": 1}, analyzer=str.split)
     space, batch = FeatureSpace.fit(bundled_lexicon(), settings, tickets[0])
-    assert space.blend.embed(batch, np.arange(3)).sparse.shape[0] == 3
+    assert space.blend.embed(batch).sparse.shape[0] == len(tickets[0])
     assert space.batch(tickets[0][:2]).tf.n == 2
 
 

@@ -345,7 +345,7 @@ def test_cells_past_two_to_the_31_are_addressed(tmp_path, monkeypatch):
     out = np.memmap(tmp_path / "gram", np.float64, "w+", shape=(n, n))
     monkeypatch.setattr(index, "HEAD_PRODUCTS", 0)
     operands = Operands(X, None, None, 4, None, False, 1)
-    tiles = operands.index(out.dtype).tiles(operands.X, n - 32, n)
+    tiles = operands.index(out.dtype).tiles(operands.X, (), slice(n - 32, n))
     tiles.write(out.view(np.uint8), Contents.JUNK, np.inf, True)
     assert (out[-1, -2], out[-1, 0], out[n - 100, -1]) == (n * (n - 1), n, (n - 99) * n)
 

@@ -13,7 +13,7 @@ from ..conftest import ROOT
     "model",
     [
         SemanticSVC(weights=dict.fromkeys(KERNELS, 1), vectors={"car": [1, 0]}),
-        SemanticKernel("l2"),
+        SemanticKernel(weights={"l2": 1, "graph": 1, "distilled": 1}),
         DomainCategorizer(["billing", "food", "health", "motoring"]),
     ],
     ids=lambda model: type(model).__name__,

@@ -1,0 +1,106 @@
+"""Texts' sums of a four-bit table, as unit vectors in 16 bits. _sums.pyx does the arithmetic."""
+
+from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
+from libc.string cimport memset
+
+from ..core._rows cimport Rows
+from ._sums cimport LANES, NIBBLE_BLOCK, NIBBLES, RowSum, Scaling, add_rows, scale_vector
+
+import numpy as np
+
+from ..core import _rows
+from ..core.arrays import aligned_zeros
+
+cdef extern from "_dispatch.h" nogil:
+    """
+    SEMKERN_VARIANTS(semkern_round)
+    """
+    ctypedef void (*semkern_loop)(void*) noexcept nogil
+    const semkern_loop* round_variants "semkern_round_variants"
+    void prefetch "semkern_prefetch"(const void*)
+
+cdef enum:
+    LENGTH = 32767
+    MOST_ROWS = 64  # that are added at a time
+    AHEAD = 16  # terms
+
+
+cdef struct Rounding:
+    const float* sums  # in `nibble_order`
+    int16_t* out
+    int64_t width
+    double* squares
+
+
+def rounded_sums(Rows tf not None, Rows readings not None, const uint8_t[:, ::1] table):
+    """tf @ readings @ table, each row brought to LENGTH and rounded; and their squared lengths."""
+    cdef int64_t i, width = 2 * table.shape[1]
+    if (tf.columns, readings.columns) != (readings.n, len(table)) or width % NIBBLE_BLOCK:
+        raise ValueError("the matrices do not fit each other")
+    values, squares = np.zeros((tf.n, width), np.int16), np.zeros(tf.n)
+    if not (values.size and tf.data.shape[0] and readings.data.shape[0]):
+        return values, squares
+    cdef int16_t[:, ::1] out = values
+    cdef double[::1] squares_out = squares
+    cdef float[::1] sums = aligned_zeros((width,))
+    cdef int variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
+    cdef float factor
+    cdef Scaling scaling = Scaling(&sums[0], width, LENGTH, &factor)
+    cdef Rounding rounding
+    with nogil:
+        for i in range(tf.n):
+            sum_text(tf, i, readings, &table[0, 0], width, &sums[0], variant)
+            scale_vector(&scaling, variant)
+            rounding = Rounding(&sums[0], &out[i, 0], width, &squares_out[i])
+            round_variants[variant](&rounding)
+    return values, squares
+
+
+cdef void sum_text(Rows tf, int64_t text, Rows readings, const uint8_t* table, int64_t width,
+                   float* sums, int variant) noexcept nogil:
+    cdef const uint8_t* rows[MOST_ROWS]
+    cdef float[MOST_ROWS] weights
+    cdef RowSum job = RowSum(NIBBLES, width, 0, &rows[0], &weights[0], sums)
+    cdef int64_t entry, cell, last = tf.data.shape[0] - 1, last_cell = readings.data.shape[0] - 1
+    cdef const uint8_t* coming
+    memset(sums, 0, width * sizeof(float))
+    for entry in range(tf.indptr[text], tf.indptr[text + 1]):
+        cell = min(readings.indptr[tf.indices[min(entry + AHEAD, last)]], last_cell)
+        coming = table + readings.indices[cell] * (width // 2)
+        prefetch(coming)
+        prefetch(coming + width // 4)
+        prefetch(coming + width // 2 - 1)
+        for cell in range(
+            readings.indptr[tf.indices[entry]], readings.indptr[tf.indices[entry] + 1]
+        ):
+            if job.n == MOST_ROWS:
+                add_rows(&job, variant)
+                job.n = 0
+            rows[job.n] = table + readings.indices[cell] * (width // 2)
+            weights[job.n] = tf.data[entry] * readings.data[cell]
+            job.n += 1
+    add_rows(&job, variant)
+
+
+cdef inline void round_sums "semkern_round"(void* pointer) noexcept nogil:
+    """Round them into the table's own order."""
+    cdef Rounding job = (<Rounding*>pointer)[0]
+    cdef const float* sums
+    cdef int16_t* out
+    cdef int64_t block, half, lane, byte, k
+    cdef int32_t squares = 0
+    for block in range(job.width // NIBBLE_BLOCK):
+        for half in range(2):
+            sums = job.sums + block * NIBBLE_BLOCK + half * LANES
+            out = job.out + half * (job.width // 2) + block * (NIBBLE_BLOCK // 2)
+            for lane in range(LANES):
+                for byte in range(4):
+                    out[4 * lane + byte] = nearest(sums[2 * byte * LANES + lane])
+    for k in range(job.width):
+        squares += job.out[k] * job.out[k]
+    job.squares[0] = squares
+
+
+cdef inline int16_t nearest(float value) noexcept nogil:
+    """A cast rounds toward 0, so the value is first lifted above that."""
+    return <int32_t>(value + <float>(LENGTH + 0.5)) - LENGTH
