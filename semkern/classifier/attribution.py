@@ -20,7 +20,7 @@ from ..core.blocks import slices
 from ..core.ragged import Ragged, cells_of, number_where
 from ..kernels.blend import Blend, Piece
 from ..lexicon._speller import Speller
-from ..text._pairs import halves_of
+from ..text._names import halves_of
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 

@@ -21,6 +21,15 @@ cdef class KeyTable:
     cdef int grow(self, int64_t keys) except -1 nogil
 
 
+@cython.final
+cdef class KeyFilter:
+    cdef object memory
+    cdef uint64_t* words
+    cdef int64_t size
+
+    cdef void add(self, uint64_t key) noexcept nogil
+
+
 cdef inline uint64_t scramble(uint64_t key) noexcept nogil:
     """A one-to-one mix of the bits, which leaves 0 as it is."""
     key *= 0x9E3779B97F4A7C15ULL
@@ -62,3 +71,18 @@ cdef inline Record* record_of(KeyTable table, uint64_t key) noexcept nogil:
         if record == table.records + table.capacity:
             record = table.records
     return record
+
+
+cdef inline uint64_t* word_of(KeyFilter sieve, uint64_t key) noexcept nogil:
+    """Where a key's bits are: the address to prefetch."""
+    return sieve.words + place_of(key, sieve.size)
+
+
+cdef inline uint64_t bits_of(uint64_t key) noexcept nogil:
+    """Two of a word's bits, by a part of the hash that `place_of` leaves unused."""
+    cdef uint64_t code = (key * 0x9E3779B97F4A7C15ULL) >> 20
+    return 1ULL << (code & 63) | 1ULL << (code >> 6 & 63)
+
+
+cdef inline bint may_hold(KeyFilter sieve, uint64_t key) noexcept nogil:
+    return not bits_of(key) & ~word_of(sieve, key)[0]

@@ -10,6 +10,7 @@ import numpy as np
 
 cdef enum:
     ROOM = 3  # records for each key that is expected. More than half full, the table grows
+    KEYS_A_WORD = 4  # in a filter, which then lets one stranger in fifty through
 
 
 @cython.final
@@ -49,3 +50,16 @@ cdef class KeyTable:
         self.size += record.key == 0
         record.key = key
         return record
+
+
+@cython.final
+cdef class KeyFilter:
+    """A Bloom filter for so many keys. It is a twentieth of a table's size, and takes no branch."""
+
+    def __cinit__(self, int64_t keys):
+        self.size = keys // KEYS_A_WORD + 1
+        cdef uint64_t[::1] words = np.zeros(self.size, np.uint64)
+        self.memory, self.words = words, &words[0]
+
+    cdef void add(self, uint64_t key) noexcept nogil:
+        word_of(self, key)[0] |= bits_of(key)

@@ -8,6 +8,11 @@ cdef struct Slot:
     int32_t number  # the string's index plus one; 0 marks a free slot
 
 
+cdef struct Span:  # of bytes
+    const uint8_t* start
+    int64_t length
+
+
 cdef int reserve(void* pointer, int64_t* capacity, int64_t needed, size_t item) except -1 nogil
 
 
@@ -22,8 +27,7 @@ cdef class Strings:
     cdef int rehash(self, int64_t strings) except -1 nogil
 
 
-cdef void find_each(Strings table, const uint8_t* keys, const int64_t* starts, int64_t n,
-                    int32_t* numbers) noexcept nogil
+cdef void find_each(Strings table, const Span* keys, int64_t n, int32_t* numbers) noexcept nogil
 
 
 cdef inline const uint8_t* string_at(Strings table, int64_t i) noexcept nogil:
@@ -32,6 +36,10 @@ cdef inline const uint8_t* string_at(Strings table, int64_t i) noexcept nogil:
 
 cdef inline int64_t length_at(Strings table, int64_t i) noexcept nogil:
     return table.starts[i + 1] - table.starts[i] - 1
+
+
+cdef inline Span span_at(Strings table, int64_t i) noexcept nogil:
+    return Span(string_at(table, i), length_at(table, i))
 
 
 cdef inline uint64_t word_at(const uint8_t* key, int64_t length) noexcept nogil:

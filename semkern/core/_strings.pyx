@@ -32,9 +32,8 @@ cdef int reserve(void* pointer, int64_t* capacity, int64_t needed, size_t item) 
     return 0
 
 
-cdef void find_each(Strings table, const uint8_t* keys, const int64_t* starts, int64_t n,
-                    int32_t* numbers) noexcept nogil:
-    """`index_of` for n keys that lie as a table's own do, with one byte between them.
+cdef void find_each(Strings table, const Span* keys, int64_t n, int32_t* numbers) noexcept nogil:
+    """`index_of` for n keys.
 
     A look-up is a chain of three reads, so each link is fetched for several keys at once.
     """
@@ -43,7 +42,7 @@ cdef void find_each(Strings table, const uint8_t* keys, const int64_t* starts, i
     while n > 0:
         size = min(n, AHEAD)
         for i in range(size):
-            codes[i] = hash_of(keys + starts[i], starts[i + 1] - starts[i] - 1)
+            codes[i] = hash_of(keys[i].start, keys[i].length)
             prefetch(table.slots + (codes[i] & table.mask))
         for i in range(size):
             at = codes[i] & table.mask
@@ -54,9 +53,8 @@ cdef void find_each(Strings table, const uint8_t* keys, const int64_t* starts, i
         for i in range(size):
             prefetch(string_at(table, numbers[i]))
         for i in range(size):
-            at = starts[i]
-            numbers[i] = slot_of(table, keys + at, starts[i + 1] - at - 1, codes[i]).number - 1
-        starts, numbers, n = starts + size, numbers + size, n - size
+            numbers[i] = slot_of(table, keys[i].start, keys[i].length, codes[i]).number - 1
+        keys, numbers, n = keys + size, numbers + size, n - size
 
 
 @cython.final
@@ -158,9 +156,15 @@ cdef class Strings:
         other = strings
         numbers = np.empty(other.size, np.int32)
         cdef int32_t[::1] out = numbers
-        if other.size:
-            with nogil:
-                find_each(self, other.data, other.starts, other.size, &out[0])
+        cdef Span[AHEAD] keys
+        cdef int64_t i, size, first = 0
+        with nogil:
+            while first < other.size:
+                size = min(other.size - first, AHEAD)
+                for i in range(size):
+                    keys[i] = span_at(other, first + i)
+                find_each(self, keys, size, &out[first])
+                first += size
         return numbers
 
     def subset(self, numbers):

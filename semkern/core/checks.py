@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ._lists import are_fit_strings
 from .limits import MAX_CHARACTERS
 
 
@@ -27,7 +28,7 @@ def check_amount(name: str, value: Any, optional: bool = False, zero: bool = Tru
 
 def as_texts(texts: Any, name: str = "texts") -> list[str]:
     """`as_strings` for rows that are matched to results by position. A good list is not copied."""
-    if type(texts) is list and are_fit_strings(texts):
+    if type(texts) is list and are_fit_strings(texts, MAX_CHARACTERS):
         return texts
     if isinstance(texts, Set):
         raise ValueError(f"{name} must be a list of strings, not a set, which has no order")
@@ -37,16 +38,9 @@ def as_texts(texts: Any, name: str = "texts") -> list[str]:
 def as_strings(strings: Any, name: str = "texts") -> list[str]:
     """Any column or iterable of strings as a new list, or an error that names the row at fault."""
     items = as_list(strings, name, "strings")
-    if are_fit_strings(items):
+    if are_fit_strings(items, MAX_CHARACTERS):
         return items
     return [as_string(item, row, name) for row, item in enumerate(items)]
-
-
-def are_fit_strings(items: list[Any]) -> bool:
-    for item in items:  # noqa: SIM110 - a generator is slower, and every predict runs this
-        if type(item) is not str or len(item) > MAX_CHARACTERS:
-            return False
-    return True
 
 
 def as_list(column: Any, name: str, what: str) -> list[Any]:

@@ -14,7 +14,8 @@ from libc.string cimport memset
 
 from ..core._keys cimport KeyTable, record_of
 from ..core._strings cimport Strings, reserve
-from ..text._scan cimport Bag, Scanner, Term, table_of_terms
+from ..text._names cimport TermIndex
+from ..text._scan cimport Bag, Scanner, Term
 from ..text._split cimport Text, text_of
 
 import numpy as np
@@ -92,7 +93,7 @@ cdef class Weigher:
         self.scanner, self.lift, self.classes = scanner, lift, classes
         self.indptr = cells.indptr.astype(np.int32, copy=False)
         self.indices, self.data = cells.indices, cells.data
-        self.extra = table_of_terms(scanner, extra)
+        self.extra = TermIndex(scanner.entries, extra).table
         self.first_extra = len(cells) - len(extra)
 
     def weigh_texts(self, texts, titles, double title_weight):

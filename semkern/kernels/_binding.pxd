@@ -1,17 +1,16 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from ..core._keys cimport KeyTable
-from ..core._strings cimport Strings
+from ..core._keys cimport KeyFilter, KeyTable
 from ..lexicon._speller cimport MOST_PARTS
 from ..text._scan cimport Term
-from ._sums cimport TILE
 
 cpdef enum:
     CACHE_LINE = 64
     MOST_KERNELS = 6  # so that a binding fills one cache line
     STRETCH = 128  # terms of a text that are bound at a time
-    MOST_TERMS = TILE * STRETCH
+    MOST_TEXTS = 24  # that are bound at a time
+    MOST_TERMS = MOST_TEXTS * STRETCH
 
 
 cdef struct Binding:  # what a term adds to each kernel. Copies of its rows follow it in memory
@@ -26,6 +25,7 @@ cdef struct TermSource:  # a kernel's TermRows and table, for C
     int form, reads
     bint by_entry, has_idf
     void* speller  # or NULL
+    void* names  # the speller's, as a KeyTable
     int64_t numbers  # of the terms that can have a row
     const int32_t* row_of  # or NULL
     const float* scales  # or NULL
@@ -38,12 +38,12 @@ cdef struct TermSource:  # a kernel's TermRows and table, for C
 @cython.final
 cdef class Binder:
     cdef list held
-    cdef Strings names
+    cdef KeyTable known
     cdef const double[::1] idf
     cdef float stop_weight
     cdef TermSource sources[MOST_KERNELS]
     cdef int size
-    cdef uint64_t[::1] pair_bits
+    cdef KeyFilter pairs
 
 
 cdef struct Mention:  # a term of a text
@@ -65,14 +65,12 @@ cdef class Bindings:
     cdef uint8_t[::1] memory
     cdef int64_t used, largest
     cdef Mention mentions[MOST_TERMS]
-    cdef Stretch stretches[TILE]
+    cdef Stretch stretches[MOST_TEXTS]
 
     # The mentions of terms that are not bound yet, and what is found out about them in turn.
     cdef Mention* new[MOST_TERMS]
-    cdef uint8_t* names
-    cdef int64_t name_starts[MOST_TERMS + 1]
-    cdef int64_t names_capacity
     cdef int32_t known[MOST_TERMS]
+    cdef int32_t numbers[MOST_TERMS][MOST_KERNELS]
     cdef Binding drafts[MOST_TERMS][MOST_PARTS]
 
     cdef int64_t look_up(self, void** bags, int texts, int64_t start) except -1 nogil

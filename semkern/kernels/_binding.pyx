@@ -2,8 +2,8 @@
 
 That takes a dozen reads from large tables, and for an unknown word a search through its spellings.
 So each thread keeps the terms that it has bound, each with its rows side by side, and a model that
-has just been loaded has next to nothing to prepare. Pairs are too many to keep: one bit for each
-known pair sends the others to a single binding.
+has just been loaded has next to nothing to prepare. Pairs are too many to keep: a filter of the
+known pairs sends the others to a single binding.
 
 The time goes into waiting for memory. So each step is taken for all the terms of a few texts, and
 fetches what the next step will read.
@@ -11,14 +11,13 @@ fetches what the next step will read.
 
 cimport cython
 from libc.math cimport logf
-from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from ..core._keys cimport Record, home_of, place_of, record_of
+from ..core._keys cimport Record, home_of, may_hold, record_of, word_of
 from ..core._rows cimport address_of
-from ..core._strings cimport find_each, length_at, reserve, string_at
 from ..lexicon._speller cimport Reading, Speller
-from ..text._scan cimport PAIR, Bag, Scanner, pair_key
+from ..text._names cimport TermIndex
+from ..text._scan cimport PAIR, Bag
 from ._sums cimport BYTES, CELLS, FLOATS, GROUP, NIBBLES, CellPair
 
 import numpy as np
@@ -31,8 +30,8 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     FETCHED_LINES = 7  # of a binding and its rows. The processor fetches ahead in longer ones
-    BITS_A_PAIR = 32  # so one in 32 unknown pairs is bound for nothing
     UNKNOWN_PAIR = 1  # as a key
+    FIRST_TERMS = 1024  # that the table has room for
     LOGS = 64  # counts whose logarithm is in a table
 
 KEPT_BYTES = 2**26  # for a thread: some 150,000 words. When they are used up, it starts afresh
@@ -46,16 +45,24 @@ cdef class Binder:
     """A vocabulary, and each kernel's `TermRows`. It never changes, so threads can share it."""
 
     def __cinit__(self, vocabulary, kernels):
-        self.names, self.idf = vocabulary.terms.names, vocabulary.idf
-        self.stop_weight, self.size, self.held = vocabulary.stop_weight, len(kernels), [kernels]
-        if self.size > MOST_KERNELS or len(self.idf) != self.names.size + 1:
+        names, entries = vocabulary.terms.names, vocabulary.counter.words.scanner.entries
+        self.idf, self.stop_weight = vocabulary.idf, vocabulary.stop_weight
+        self.size, self.held = len(kernels), [kernels]
+        if self.size > MOST_KERNELS or len(self.idf) != len(names) + 1:
             raise ValueError("the kernels or the vocabulary do not fit the compiled pass")
+        cdef TermIndex index = TermIndex(entries, names)
+        self.known, listed = index.table, [index.pair_keys]
         for i, rows in enumerate(kernels):
             self.sources[i] = source_of(rows, self.held)
-        spellers = [rows.found_by for rows in kernels if isinstance(rows.found_by, Speller)]
-        scanner = vocabulary.counter.words.scanner
-        named = [self.names, *[speller.names for speller in spellers]]
-        self.pair_bits = bits_of(np.concatenate([pair_keys(scanner, names) for names in named]))
+            if isinstance(rows.found_by, Speller):
+                index = (<Speller>rows.found_by).index(entries)
+                self.sources[i].names = <void*>index.table
+                self.held.append(index)
+                listed.append(index.pair_keys)
+        cdef const uint64_t[::1] pair_keys = np.concatenate(listed)
+        self.pairs = KeyFilter(len(pair_keys))
+        for key in pair_keys:
+            self.pairs.add(key)
 
 
 cdef TermSource source_of(rows, list held) except *:
@@ -84,24 +91,6 @@ cdef TermSource source_of(rows, list held) except *:
     return source
 
 
-cdef object pair_keys(Scanner scanner, Strings names):
-    keys = np.empty(names.size, np.uint64)
-    cdef uint64_t[::1] out = keys
-    cdef int64_t i
-    for i in range(names.size):
-        out[i] = pair_key(scanner, string_at(names, i), length_at(names, i))
-    return keys[keys != 0]
-
-
-cdef object bits_of(const uint64_t[::1] keys):
-    cdef uint64_t[::1] bits = np.zeros(keys.shape[0] * BITS_A_PAIR // 64 + 1, np.uint64)
-    cdef int64_t i, bit
-    for i in range(keys.shape[0]):
-        bit = place_of(keys[i], 64 * bits.shape[0])
-        bits[bit >> 6] |= 1ULL << (bit & 63)
-    return bits
-
-
 cdef inline int64_t whole_lines(int64_t size) noexcept nogil:
     return (size + CACHE_LINE - 1) & -CACHE_LINE
 
@@ -111,7 +100,7 @@ cdef class Bindings:
     """The terms that one thread has met."""
 
     def __cinit__(self, Binder binder not None):
-        self.binder, self.table = binder, KeyTable(MOST_TERMS)
+        self.binder, self.table = binder, KeyTable(FIRST_TERMS)
         for source in binder.sources[:binder.size]:
             parts = MOST_PARTS if source.speller else 1
             self.largest += parts * (sizeof(Binding) + whole_lines(source.row_bytes))
@@ -120,13 +109,9 @@ cdef class Bindings:
         memory = np.empty(size + CACHE_LINE, np.uint8)
         self.memory = memory[-memory.ctypes.data % CACHE_LINE:][:size]
 
-    def __dealloc__(self):
-        free(self.names)
-
     cdef int64_t look_up(self, void** bags, int texts, int64_t start) except -1 nogil:
         """Fill `mentions` with a stretch of each bag's terms, from `start`. Returns how many."""
-        cdef const uint64_t* pair_bits = &self.binder.pair_bits[0]
-        cdef int64_t i, bit, size, n = 0, new = 0, bits = 64 * self.binder.pair_bits.shape[0]
+        cdef int64_t i, size, n = 0, new = 0
         cdef const Term* terms
         cdef const Record* record
         cdef Mention* mention
@@ -143,7 +128,7 @@ cdef class Bindings:
                     terms[i].key, terms + i, bags[text], NULL, tf_of(terms[i].count)
                 )
             for i in range(stretch.first_pair, stretch.stop):
-                prefetch(pair_bits + (place_of(self.mentions[i].key, bits) >> 6))
+                prefetch(word_of(self.binder.pairs, self.mentions[i].key))
             n += size
         if self.used + n * self.largest + GROUP > self.memory.shape[0]:
             self.table.clear()
@@ -151,8 +136,7 @@ cdef class Bindings:
         for text in range(texts):
             for i in range(self.stretches[text].first_pair, self.stretches[text].stop):
                 mention = self.mentions + i
-                bit = place_of(mention.key, bits)
-                is_unknown = ~pair_bits[bit >> 6] >> (bit & 63) & 1
+                is_unknown = not may_hold(self.binder.pairs, mention.key)
                 mention.key += is_unknown * (UNKNOWN_PAIR - mention.key)  # to avoid a branch
         for i in range(n):
             prefetch(home_of(self.table, self.mentions[i].key))
@@ -183,34 +167,31 @@ cdef inline void fetch_lines(const uint8_t* start, int64_t lines) noexcept nogil
 
 
 cdef int bind_new(Bindings self, int64_t n) except -1 nogil:
-    """Bind the first n of `new`: name them, find them, choose their rows, and copy those."""
-    cdef const uint8_t* name
+    """Bind the first n of `new`: find their numbers, choose their rows, and copy those."""
     cdef const TermSource* source
     cdef Record* record
-    cdef int64_t i, length, number, start
+    cdef int64_t i, start
+    cdef int32_t number
     cdef int kernel
     for i in range(n):
-        name = (<Bag>self.new[i].bag).name(self.new[i].term, &length)
-        reserve(&self.names, &self.names_capacity, self.name_starts[i] + length + 16, 1)
-        memcpy(self.names + self.name_starts[i], name, length)
-        self.name_starts[i + 1] = self.name_starts[i] + length + 1
-    for kernel in range(self.binder.size):
-        source = self.binder.sources + kernel
-        if source.speller:  # only to fetch what it will read
-            find_each((<Speller>source.speller).names, self.names, self.name_starts, n, self.known)
-    find_each(self.binder.names, self.names, self.name_starts, n, self.known)
+        prefetch(home_of(self.binder.known, self.new[i].key))
+        for kernel in range(self.binder.size):
+            if self.binder.sources[kernel].speller:
+                prefetch(home_of(<KeyTable>self.binder.sources[kernel].names, self.new[i].key))
     for i in range(n):
+        self.known[i] = record_of(self.binder.known, self.new[i].key).number
         prefetch(&self.binder.idf[max(self.known[i], 0)])
         for kernel in range(self.binder.size):
             source = self.binder.sources + kernel
-            number = max(self.new[i].term.entry if source.by_entry else self.known[i], 0)
-            prefetch((source.row_of if source.row_of else source.indptr) + number)
+            if source.speller:
+                number = record_of(<KeyTable>source.names, self.new[i].key).number
+                prefetch(&(<Speller>source.speller).rows[0] + max(number, 0))
+            else:
+                number = self.new[i].term.entry if source.by_entry else self.known[i]
+                prefetch((source.row_of if source.row_of else source.indptr) + max(number, 0))
+            self.numbers[i][kernel] = number
     for i in range(n):
-        length = self.name_starts[i + 1] - self.name_starts[i] - 1
-        draft(
-            self.binder, self.new[i].term, self.known[i], self.names + self.name_starts[i], length,
-            self.drafts[i],
-        )
+        draft(self.binder, self.new[i], self.known[i], self.numbers[i], self.drafts[i])
     for i in range(n):
         start = self.used
         self.used += settle(self.binder, self.drafts[i], &self.memory[start])
@@ -220,11 +201,12 @@ cdef int bind_new(Bindings self, int64_t n) except -1 nogil:
     return 0
 
 
-cdef void draft(Binder binder, const Term* term, int32_t known, const uint8_t* name,
-                int64_t length, Binding* drafts) noexcept nogil:
+cdef int draft(Binder binder, const Mention* mention, int32_t known, const int32_t* numbers,
+               Binding* drafts) except -1 nogil:
     """A term's bindings, with row numbers plus one in `rows`, and weights without rows' scales."""
+    cdef const Term* term = mention.term
     cdef int kind = PAIR_KIND if term.entry == PAIR else STOP_KIND if term.is_stop else CONTENT_KIND
-    cdef float idf = binder.idf[known if known >= 0 else binder.names.size]
+    cdef float idf = binder.idf[known if known >= 0 else binder.idf.shape[0] - 1]
     cdef float recognised = term.entry >= 0
     cdef const TermSource* source
     cdef Reading reading
@@ -236,11 +218,10 @@ cdef void draft(Binder binder, const Term* term, int32_t known, const uint8_t* n
         if not source.reads & kind:
             continue
         if source.speller:
-            reading = (<Speller>source.speller).read(name, length)
+            read(<Speller>source.speller, mention, numbers[kernel], &reading)
             recognised = max(recognised, reading.weights[0] if reading.size else 0)
         else:
-            reading.size, reading.weights[0] = 1, 1
-            reading.rows[0] = term.entry if source.by_entry else known
+            reading.size, reading.rows[0], reading.weights[0] = 1, numbers[kernel], 1
         for part in range(reading.size):
             if part and not drafts[part - 1].next:
                 drafts[part - 1].next = True
@@ -248,6 +229,21 @@ cdef void draft(Binder binder, const Term* term, int32_t known, const uint8_t* n
             drafts[part].rows[kernel] = fetched_row(source, reading.rows[part]) + 1
             drafts[part].weights[kernel] = reading.weights[part] * (idf if source.has_idf else 1)
     drafts.idf, drafts.recognised_idf = idf, idf * recognised
+    return 0
+
+
+cdef inline int read(Speller speller, const Mention* mention, int32_t name,
+                     Reading* reading) except -1 nogil:
+    """Only a term that the speller has no name for needs to be spelled out."""
+    cdef const uint8_t* spelling
+    cdef int64_t length
+    reading.size = 0
+    if name >= 0:
+        reading[0] = speller.named(name)
+    elif mention.term.entry != PAIR:
+        spelling = (<Bag>mention.bag).name(mention.term, &length)
+        reading[0] = speller.guess(spelling, length)
+    return 0
 
 
 cdef inline int32_t fetched_row(const TermSource* source, int32_t number) noexcept nogil:

@@ -1,8 +1,8 @@
 """From texts to a linear model's scores in one pass, with no Python between the steps.
 
 A text has one row of floats: each dense kernel's features, and then for each sparse kernel the sum
-of its terms' weights. Texts go through each step a tile at a time, and the tile's dense part is
-then multiplied by the dense weights.
+of its terms' weights. Texts go through each step a round at a time, so that their waits for memory
+overlap. Their dense parts are then multiplied by the dense weights, a tile at a time.
 """
 
 cimport cython
@@ -17,6 +17,7 @@ from ..text._split cimport Text, text_of
 from ._binding cimport (
     CACHE_LINE,
     MOST_KERNELS,
+    MOST_TEXTS,
     STRETCH,
     Binder,
     Binding,
@@ -53,6 +54,7 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     MOST_ROWS = STRETCH * MOST_PARTS
+    ROUND_LENGTH = 2000  # characters. A round ends with the tile that reaches this
     LONG_TEXT = 100_000  # characters. The buffers that a longer one needs are not kept
 
 
@@ -168,7 +170,7 @@ cdef class Scorer:
 
     cdef run(self, tuple texts, Results results):
         """The tuple keeps the texts alive while the GIL is released."""
-        cdef int64_t i, first = 0, longest = 0, n = len(texts)
+        cdef int64_t i, size, first = 0, longest = 0, n = len(texts)
         cdef Workspace work = self.idle.pop() if self.idle else Workspace(self)
         cdef Text* batch = <Text*>PyMem_Malloc(n * sizeof(Text) + 1)
         if not batch:
@@ -181,11 +183,13 @@ cdef class Scorer:
             work.recognises = results.recognised != NULL
             with nogil:
                 while first < n:
-                    for i in range(first + TILE, min(first + 2 * TILE, n)):
-                        prefetch(<char*>batch[i].data + CACHE_LINE // 2)
-                    embed_tile(self, work, batch + first, min(n - first, TILE))
-                    score_tile(self, work, first, min(n - first, TILE), results)
-                    first += TILE
+                    size = round_size(batch + first, n - first)
+                    for i in range(first + size, min(first + 2 * size, n)):
+                        prefetch(batch[i].data)
+                        prefetch(<char*>batch[i].data + CACHE_LINE)
+                    embed_round(self, work, batch + first, size)
+                    score_round(self, work, first, size, results)
+                    first += size
         finally:
             PyMem_Free(batch)
         if longest > LONG_TEXT:
@@ -198,29 +202,36 @@ cdef class Workspace:
     """What one thread needs. It is kept between calls, for the terms that it has bound."""
 
     cdef list held
-    cdef void* bags[TILE]
+    cdef void* bags[MOST_TEXTS]
     cdef Bindings bindings
     cdef int variant
     cdef bint recognises
-    cdef float[:, ::1] features, products  # a row for each text of a tile
-    cdef Totals totals[TILE]
+    cdef float[:, ::1] features, products  # a row for each text of a round
+    cdef Totals totals[MOST_TEXTS]
     cdef const uint8_t* rows[MOST_ROWS + 1]
     cdef float weights[MOST_ROWS + 1]
 
     def __cinit__(self, Scorer scorer):
         self.renew_bags(scorer.counter)
         self.bindings = Bindings(scorer.binder)
-        self.features = aligned_zeros((TILE, scorer.stride + LANES))
-        self.products = aligned_zeros((TILE, scorer.weights.shape[0] * GROUP))
+        self.features = aligned_zeros((MOST_TEXTS, scorer.stride + LANES))
+        self.products = aligned_zeros((MOST_TEXTS, scorer.weights.shape[0] * GROUP))
 
     cdef renew_bags(self, counter):
         options = counter.stop_words, counter.parts, counter.pairs, counter.dropped
-        self.held = [Bag(counter.words.scanner, *options) for _ in range(TILE)]
+        self.held = [Bag(counter.words.scanner, *options) for _ in range(MOST_TEXTS)]
         for i, bag in enumerate(self.held):
             self.bags[i] = <void*>bag
 
 
-cdef int embed_tile(Scorer scorer, Workspace work, const Text* texts, int n) except -1 nogil:
+cdef int64_t round_size(const Text* texts, int64_t n) noexcept nogil:
+    cdef int64_t size = 0, length = 0
+    while size < min(n, MOST_TEXTS) and (length < ROUND_LENGTH or size % TILE):
+        size, length = size + 1, length + texts[size].length
+    return size
+
+
+cdef int embed_round(Scorer scorer, Workspace work, const Text* texts, int n) except -1 nogil:
     """Fill each text's row and totals."""
     cdef int64_t start = 0
     cdef const Part* part
@@ -301,19 +312,23 @@ cdef inline float squared(const Mention* mentions, int64_t n, int kernel) noexce
     return total
 
 
-cdef void score_tile(Scorer scorer, Workspace work, int64_t first, int n,
-                     Results results) noexcept nogil:
+cdef void score_round(Scorer scorer, Workspace work, int64_t first, int n,
+                      Results results) noexcept nogil:
     """Write the results of the texts from `first` on, whose rows are filled."""
     cdef int64_t column, text, columns = scorer.columns, pieces = scorer.size
     cdef TileProduct product = TileProduct(
-        &work.features[0, 0], &scorer.weights[0, 0, 0], &work.products[0, 0], n, scorer.depth,
+        NULL, &scorer.weights[0, 0, 0], NULL, 0, scorer.depth,
         scorer.first_probe + scorer.probes if results.probed else columns,
         work.features.shape[1], work.products.shape[1],
     )
     cdef const float* products
     cdef const Totals* totals
-    cdef int i
-    multiply_tile(&product, work.variant)
+    cdef int i = 0
+    while i < n:
+        product.features, product.out = &work.features[i, 0], &work.products[i, 0]
+        product.texts = min(n - i, TILE)
+        multiply_tile(&product, work.variant)
+        i += TILE
     for i in range(n):
         add_sparse_parts(scorer, work, i)
         text, products, totals = first + i, &work.products[i, 0], work.totals + i

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core._lists import runs_of
 from ..core._rows import Rows
 from ..core.blocks import fill_blocks, slices
 from ..core.ragged import look_up
@@ -25,7 +25,6 @@ from .terms import TermKernel
 LARGEST_BYTE = 127
 BLOCK_WORK = 2**18  # characters: a few milliseconds, which is worth a thread
 TEXT_WORK = 64  # what a text costs however short it is, in characters
-SMALL_BATCH = 1000  # texts. Fewer short ones are not worth cutting into blocks
 ROUNDED_CELLS = 2**18  # at a time, which stay in the cache
 
 
@@ -201,15 +200,10 @@ def read_sparse(state: State, shape: tuple[int, int]) -> np.ndarray:
 
 def fill(run: Callable[..., None], texts: list[str], n_jobs: int | None, *results: Any) -> None:
     """Run the pass in blocks, which threads can share and Ctrl-C can come between."""
-    if 0 < len(texts) < SMALL_BATCH and sum(map(len, texts)) < BLOCK_WORK:
+    blocks = runs_of(texts, BLOCK_WORK, TEXT_WORK)
+    if len(blocks) == 1:
         return run(texts, *results)
-    work = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + TEXT_WORK)
-    starts = np.flatnonzero(np.diff(work // BLOCK_WORK, prepend=-1)).tolist()
-    fill_blocks(
-        lambda block: run(texts[block], *(result[block] for result in results)),
-        starmap(slice, pairwise([*starts, None])),
-        n_jobs,
-    )
+    fill_blocks(lambda block: run(texts[block], *(out[block] for out in results)), blocks, n_jobs)
 
 
 def as_bytes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -8,15 +8,24 @@ with the fewest bits, and a split counts only as far as it takes fewer bits than
 would. So gibberish comes to nothing.
 
 Typos are found as in Garbe's SymSpell: two words that are one slip apart are equal once at most one
-letter is left out of each. `shortened` holds the common words with each letter left out in turn.
+letter is left out of each.
+
+A guess tries dozens of strings, and few are words. So strings go by a polynomial hash, which a
+word's prefixes give for any part of it in one step, and a filter stands before each table. `words`
+has the names that can be guessed, with their bits. `near` has the common ones, whole and with each
+letter left out in turn.
 """
 
 cimport cython
 from libc.string cimport memcmp, memcpy
 
-from ..core._strings cimport index_of, length_at, string_at
+from ..core._keys cimport Record, home_of, may_hold, record_of
+from ..core._strings cimport length_at, string_at
 
 import numpy as np
+
+cdef extern from "_dispatch.h" nogil:
+    void prefetch "semkern_prefetch"(const void*)
 
 cpdef enum:
     NO_PART = 255  # in place of the bits of a name that is never guessed, such as a pair
@@ -27,7 +36,6 @@ cdef enum:
     LONGEST_PART = 16
     SHORTEST_PART = 3  # shorter parts hold a split together, but say nothing
     SHORTEST_GUESS = 4  # nearly any three letters are one slip from a word
-    BUFFER = LONGEST_WORD + 8  # hash_of reads past a key
     NEVER = 10000  # bits
     # What a slip costs, in bits. A wrong or extra letter could have been any of 26.
     LIKELY_SLIP = 0
@@ -39,13 +47,39 @@ cdef float RANDOM_LETTER_BITS = 4.7  # log2(26)
 cdef float GUESS_WEIGHT = 0.8  # a guess may be wrong, so it counts for less than a known word
 cdef Reading UNREADABLE  # all zeros, as C starts it
 UNREADABLE.is_guess = True
+cdef uint64_t BASE = 0xD6E8FEB86659FD93ULL
+cdef uint64_t[LONGEST_WORD + 1] powers = [pow(int(BASE), n, 2**64) for n in range(LONGEST_WORD + 1)]
 
 
-cdef inline void leave_out(
-    const uint8_t* key, int64_t length, int64_t at, uint8_t* out
-) noexcept nogil:
-    memcpy(out, key, at)
-    memcpy(out + at, key + at + 1, length - at - 1)
+cdef struct Part:  # of a word
+    uint64_t hash
+    int32_t start, stop
+
+
+cdef struct Step:  # in a split
+    int32_t bits  # of the split so far
+    int32_t name, start
+
+
+cdef inline uint64_t hash_prefixes(const uint8_t* word, int64_t length,
+                                   uint64_t* prefixes) noexcept nogil:
+    """Write the hashes of the first 0, 1, ... `length` letters, and return the last."""
+    cdef int64_t at
+    prefixes[0] = 0
+    for at in range(length):
+        prefixes[at + 1] = prefixes[at] * BASE + word[at] + 1
+    return prefixes[length]
+
+
+cdef inline uint64_t part_hash(const uint64_t* prefixes, int64_t start,
+                               int64_t stop) noexcept nogil:
+    return prefixes[stop] - prefixes[start] * powers[stop - start]
+
+
+cdef inline uint64_t hash_without(const uint64_t* prefixes, int64_t length,
+                                  int64_t at) noexcept nogil:
+    """Of the word with one letter left out."""
+    return prefixes[length] + (prefixes[at] - prefixes[at + 1]) * powers[length - at - 1]
 
 
 cdef int slip_bits(
@@ -78,7 +112,7 @@ cdef inline void add_part(Reading* reading, int32_t row, float weight) noexcept 
 
 @cython.final
 cdef class Speller:
-    """Finds terms' rows. It never changes, so threads can share it.
+    """Finds terms' rows. Threads can share it.
 
     `rows` and `bits` have a value for each of `names`. An inflected word shares its lemma's row.
     """
@@ -87,25 +121,21 @@ cdef class Speller:
         self.names, self.rows, self.bits = names, rows, bits
         if not names.size == len(rows) == len(bits):
             raise ValueError("the speller's tables do not fit each other")
-        cdef int32_t[::1] common = np.flatnonzero(bits <= COMMON_BITS).astype(np.int32)
-        cdef uint8_t[BUFFER] shorter
-        cdef int64_t at, length, seen
-        cdef int32_t name, number
-        self.shortened = Strings()
-        self.shortened_from = np.empty(len(common) * LONGEST_PART, np.int32)
-        for name in common:
-            length = length_at(names, name)
-            for at in range(length if SHORTEST_GUESS <= length <= LONGEST_PART else 0):
-                leave_out(string_at(names, name), length, at, shorter)
-                seen = self.shortened.size
-                number = self.shortened.put(shorter, length - 1)
-                if number == seen or self.bits[name] < self.bits[self.shortened_from[number]]:
-                    self.shortened_from[number] = name
+        cdef const int64_t[::1] guessable = np.flatnonzero(bits < NO_PART).astype(np.int64)
+        cdef int64_t name, variants = 0
+        for name in guessable:
+            variants += 1 + length_at(names, name) if self.bits[name] <= COMMON_BITS else 0
+        self.words, self.in_words = KeyTable(len(guessable)), KeyFilter(len(guessable))
+        self.near, self.in_near = KeyTable(variants), KeyFilter(variants)
+        for name in guessable:
+            if 0 < length_at(names, name) <= LONGEST_WORD:
+                enter(self, name)
 
-    cdef Reading read(self, const uint8_t* key, int64_t length) noexcept nogil:
-        """The rows that stand for a term. Eight bytes past the key's end must be readable."""
-        cdef int32_t name = index_of(self.names, key, length)
-        return self.guess(key, length) if name < 0 else self.named(name)
+    cdef TermIndex index(self, Strings entries):
+        """Of `names`, for a scanner with these entries. It is kept for the next model."""
+        if self.indexed is None or self.indexed[0] is not entries:
+            self.indexed = entries, TermIndex(entries, self.names)
+        return self.indexed[1]
 
     cdef Reading named(self, int32_t name) noexcept nogil:
         cdef Reading reading = UNREADABLE
@@ -124,22 +154,27 @@ cdef class Speller:
                 return UNREADABLE
         if not SHORTEST_GUESS <= letters <= LONGEST_WORD:
             return UNREADABLE
-        cdef int32_t name = index_of(self.names, key, letters) if letters < length else -1
+        cdef uint64_t[LONGEST_WORD + 1] prefixes
+        cdef uint64_t whole = hash_prefixes(key, letters, prefixes)
+        cdef int32_t name = record_of(self.words, whole).number if letters < length else -1
         if name < 0:
             name = self.unstretched(key, letters)
         if name < 0:
-            name = self.corrected(key, letters)
+            name = self.corrected(key, prefixes, letters)
         if name < 0:
-            return self.split(key, letters)
+            return self.split(prefixes, letters)
         add_part(&reading, self.rows[name], GUESS_WEIGHT)
         return reading
 
     cdef int32_t unstretched(self, const uint8_t* key, int64_t length) noexcept nogil:
         """The commonest word left when runs of three or more are cut to one or two, or -1."""
-        cdef uint8_t[BUFFER] word
-        cdef int64_t kept, start, stop, size
-        cdef int32_t name, best = -1
-        for kept in range(1, 3):
+        cdef uint8_t[LONGEST_WORD] word
+        cdef uint64_t[LONGEST_WORD + 1] prefixes
+        cdef int64_t kept, start, stop, size, triples = 0
+        cdef Record record, best = Record(0, -1, COMMON_BITS + 1)
+        for start in range(length - 2):
+            triples += (key[start] == key[start + 1]) & (key[start] == key[start + 2])
+        for kept in range(1, 3 if triples else 1):
             start = size = 0
             while start < length:
                 stop = start + 1
@@ -148,33 +183,34 @@ cdef class Speller:
                 memcpy(word + size, key + start, stop - start)
                 size += kept if stop - start > 2 else stop - start
                 start = stop
-            if size == length or size <= kept:  # nothing is stretched, or it is all one letter
+            if size <= kept:  # it is all one letter
                 break
-            name = index_of(self.names, word, size)
-            if name >= 0 and self.bits[name] < (self.bits[best] if best >= 0 else COMMON_BITS + 1):
-                best = name
-        return best
+            record = record_of(self.words, hash_prefixes(word, size, prefixes))[0]
+            if record.number >= 0 and record.bits < best.bits:
+                best = record
+        return best.number
 
-    cdef int32_t corrected(self, const uint8_t* key, int64_t length) noexcept nogil:
+    cdef int32_t corrected(self, const uint8_t* key, const uint64_t* prefixes,
+                           int64_t length) noexcept nogil:
         """The likeliest common word that is one slip away, or -1."""
-        cdef uint8_t[BUFFER] shorter
-        cdef int32_t[2 * LONGEST_WORD + 1] candidates
-        cdef int32_t name, number, best = -1
-        cdef int64_t at, found = 0
+        cdef uint64_t[LONGEST_WORD + 1] hashes
+        cdef int32_t[2 * LONGEST_WORD + 3] candidates
+        cdef const Record* record
+        cdef int32_t name, best = -1
+        cdef int64_t at, found = 0, tried = may_hold(self.in_near, prefixes[length])
         cdef int bits, fewest = NEVER
-        number = index_of(self.shortened, key, length)
-        if number >= 0:
-            candidates[0], found = self.shortened_from[number], 1
+        hashes[0] = prefixes[length]
         for at in range(length):
-            leave_out(key, length, at, shorter)
-            number = index_of(self.shortened, shorter, length - 1)
-            if number >= 0:
-                candidates[found] = self.shortened_from[number]
-                found += 1
-            name = index_of(self.names, shorter, length - 1)
-            if name >= 0 and self.bits[name] <= COMMON_BITS:
-                candidates[found] = name
-                found += 1
+            hashes[tried] = hash_without(prefixes, length, at)
+            tried += may_hold(self.in_near, hashes[tried])
+        for at in range(tried):
+            prefetch(home_of(self.near, hashes[at]))
+        for at in range(tried):
+            record = record_of(self.near, hashes[at])
+            candidates[found] = record.number
+            found += record.number >= 0
+            candidates[found] = record.bits - 1
+            found += record.bits > 0
         for name in candidates[:found]:
             bits = self.bits[name] + slip_bits(
                 key, length, string_at(self.names, name), length_at(self.names, name)
@@ -183,31 +219,37 @@ cdef class Speller:
                 best, fewest = name, bits
         return best
 
-    cdef Reading split(self, const uint8_t* key, int64_t length) noexcept nogil:
+    cdef Reading split(self, const uint64_t* prefixes, int64_t length) noexcept nogil:
         """The run of names with the fewest bits, by Viterbi's algorithm."""
-        # For the best split of the first i bytes: its bits, and its last name.
-        cdef int[LONGEST_WORD + 1] fewest
-        cdef int32_t[LONGEST_WORD + 1] last
-        cdef int64_t start, stop
-        cdef int32_t name
-        fewest[0] = 0
-        for stop in range(1, length + 1):
-            fewest[stop] = NEVER
+        cdef Part[LONGEST_WORD * LONGEST_PART] parts  # that may be names, in order of their starts
+        cdef int64_t start, stop, i, size = 0
         for start in range(length):
-            if fewest[start] > RANDOM_LETTER_BITS * start + HOPELESS_BITS:
-                continue
             for stop in range(start + 1, min(start + LONGEST_PART, length) + 1):
-                name = index_of(self.names, key + start, stop - start)
-                if name >= 0 and fewest[start] + self.bits[name] < fewest[stop]:
-                    fewest[stop], last[stop] = fewest[start] + self.bits[name], name
+                parts[size] = Part(part_hash(prefixes, start, stop), start, stop)
+                size += may_hold(self.in_words, parts[size].hash)
+        for i in range(size):
+            prefetch(home_of(self.words, parts[i].hash))
+
+        cdef Step[LONGEST_WORD + 1] steps  # the last of the best split of the first i letters
+        cdef const Record* record
+        cdef int32_t bits
+        for stop in range(length + 1):
+            steps[stop].bits = NEVER if stop else 0
+        for i in range(size):
+            start, stop, bits = parts[i].start, parts[i].stop, steps[parts[i].start].bits
+            if bits <= RANDOM_LETTER_BITS * start + HOPELESS_BITS:
+                record = record_of(self.words, parts[i].hash)
+                if (record.number >= 0) & (bits + <int32_t>record.bits < steps[stop].bits):
+                    steps[stop] = Step(bits + record.bits, record.number, start)
+
         cdef Reading reading = UNREADABLE
-        cdef float saved = RANDOM_LETTER_BITS * length - fewest[length]
+        cdef float saved = RANDOM_LETTER_BITS * length - steps[length].bits
+        cdef float weight = GUESS_WEIGHT * min(saved / SURE_BITS, 1)
         stop = length
         while saved > 0 and stop > 0 and reading.size < MOST_PARTS:
-            name = last[stop]
-            if length_at(self.names, name) >= SHORTEST_PART:
-                add_part(&reading, self.rows[name], GUESS_WEIGHT * min(saved / SURE_BITS, 1))
-            stop -= length_at(self.names, name)
+            if stop - steps[stop].start >= SHORTEST_PART:
+                add_part(&reading, self.rows[steps[stop].name], weight)
+            stop = steps[stop].start
         return reading
 
     def read_all(self, Strings terms not None):
@@ -233,3 +275,28 @@ cdef class Speller:
                     size += 1
                 ends[term + 1], is_guess_out[term] = size, reading.is_guess
         return indptr, rows[:size], weights[:size], is_guess.view(bool)
+
+
+cdef int enter(Speller speller, int32_t name) except -1:
+    """Put a name in the tables.
+
+    In `near`, a record's bits are the common word that it spells, plus one. Its number is the
+    commonest word that it spells with a letter left out.
+    """
+    cdef uint64_t[LONGEST_WORD + 1] prefixes
+    cdef int64_t at, length = length_at(speller.names, name)
+    cdef uint64_t shorter, whole = hash_prefixes(string_at(speller.names, name), length, prefixes)
+    cdef Record* record = speller.words.put(whole)
+    record.number, record.bits = name, speller.bits[name]
+    speller.in_words.add(whole)
+    if speller.bits[name] > COMMON_BITS:
+        return 0
+    speller.near.put(whole).bits = name + 1
+    speller.in_near.add(whole)
+    for at in range(length if SHORTEST_GUESS <= length <= LONGEST_PART else 0):
+        shorter = hash_without(prefixes, length, at)
+        record = speller.near.put(shorter)
+        if record.number < 0 or speller.bits[name] < speller.bits[record.number]:
+            record.number = name
+        speller.in_near.add(shorter)
+    return 0

@@ -50,7 +50,3 @@ cdef class Bag:
     cdef void look_up(self) noexcept nogil
     cdef int count(self) except -1 nogil
     cdef const uint8_t* name(self, const Term* term, int64_t* length) except NULL nogil
-
-
-cdef KeyTable table_of_terms(Scanner scanner, Strings names)
-cdef uint64_t pair_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil

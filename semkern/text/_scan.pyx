@@ -10,7 +10,8 @@ from libc.stdlib cimport free
 from libc.string cimport memchr, memcpy, memset
 
 from ..core._keys cimport Record, chained, home_of, key_of, place_of, record_of
-from ..core._strings cimport index_of, length_at, reserve, string_at
+from ..core._strings cimport length_at, reserve, string_at
+from ._names cimport START, TermIndex, term_key
 from ._split cimport Word, text_of
 from ._utf8 cimport TAG_FILLER
 
@@ -25,7 +26,6 @@ cdef enum:
     HINT_BITS = 15  # for the words that can follow it, and as many for those that can lead
     PLACES_A_MENTION = 8  # in a bag's hash table: a collision costs a mispredicted branch
     CACHED_PLACES = 16384  # beyond these, a missed cache costs more
-    START = 1  # the key of the start of a text, as the first of a pair
 
 
 cdef struct PhraseKeys:
@@ -43,12 +43,6 @@ def fold_words(texts, fold):
         spellings = [word.spelling[:word.length] for word in splitter.words[:splitter.size]]
         folded.append(b" ".join(spellings).decode())
     return folded
-
-
-cdef inline uint64_t term_key(int32_t entry, uint64_t word_key) noexcept nogil:
-    """A term of the lexicon goes by its entry, under a byte that no spelling has."""
-    cdef uint64_t unknown = <int64_t>entry >> 63  # no branch: it could not be predicted
-    return word_key & unknown | (0xFF00000000000000ULL | entry) & ~unknown
 
 
 cdef inline uint32_t follower_bit(uint64_t key) noexcept nogil:
@@ -206,32 +200,6 @@ cdef inline Record record_in(Word word) noexcept nogil:
     return Record(word.key, word.entry, word.bits)
 
 
-cdef uint64_t name_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil:
-    """The key that a bag gives the term of this name, which is no pair."""
-    return term_key(index_of(scanner.entries, name, length), key_of(name, length))
-
-
-cdef KeyTable table_of_terms(Scanner scanner, Strings names):
-    """From the key that a bag gives a term, which is no pair, to its number among `names`."""
-    cdef KeyTable table = KeyTable(names.size)
-    cdef int64_t i
-    for i in range(names.size):
-        table.put(name_key(scanner, string_at(names, i), length_at(names, i))).number = i
-    return table
-
-
-cdef uint64_t pair_key(Scanner scanner, const uint8_t* name, int64_t length) noexcept nogil:
-    """The key that a bag gives the pair that is named "first + second". Other names give 0."""
-    cdef int64_t at
-    for at in range(length - 3):
-        if name[at] == b" " and name[at + 1] == b"+" and name[at + 2] == b" ":
-            return chained(
-                START if at == 1 and name[0] == b"^" else name_key(scanner, name, at),
-                name_key(scanner, name + at + 3, length - at - 3),
-            )
-    return 0
-
-
 @cython.final
 cdef class Bag:
     """The distinct terms of one text at a time, and their counts.
@@ -246,7 +214,7 @@ cdef class Bag:
         self.scanner, self.splitter = scanner, Splitter(scanner.fold)
         self.stop_words, self.parts, self.pairs = stop_words, parts, max(pairs, 0)
         if dropped is not None and len(dropped):
-            self.dropped = table_of_terms(scanner, dropped)
+            self.dropped = TermIndex(scanner.entries, dropped).table
 
     def __dealloc__(self):
         free(self.terms)

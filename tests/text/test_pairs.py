@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from semkern.core._strings import Strings
-from semkern.text._pairs import halves_of
+from semkern.text._names import halves_of
 
 
 def test_a_pair_leads_back_to_the_terms_that_are_present():
