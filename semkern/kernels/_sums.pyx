@@ -57,10 +57,7 @@ cdef inline void add_rows_loop "semkern_add_rows"(void* pointer, int lanes) noex
     elif job.form == CELLS:
         add_cells(job)
     elif job.form == BYTES:
-        if lanes >= 8:  # a wider register would only read more of the next row
-            add_bytes[floats8](job, NULL)
-        else:
-            add_bytes[floats4](job, NULL)
+        add_bytes(job, lanes)
     elif lanes == 16:
         add_nibbles[floats16](job, NULL)
     elif lanes == 8:
@@ -77,24 +74,35 @@ cdef inline void clear(Register* registers, int n) noexcept nogil:
         registers[i] = zero
 
 
-cdef inline void add_bytes(RowSum job, Register* _) noexcept nogil:
+cdef inline void add_bytes(RowSum job, int lanes) noexcept nogil:
+    cdef int64_t start = 0
+    while start < job.width:
+        if lanes == 16 and job.width - start > GROUP:  # or it would read too far
+            start += add_byte_columns[floats16](job, start, NULL)
+        elif lanes >= 8:
+            start += add_byte_columns[floats8](job, start, NULL)
+        else:
+            start += add_byte_columns[floats4](job, start, NULL)
+
+
+cdef inline int64_t add_byte_columns(RowSum job, int64_t start, Register* _) noexcept nogil:
+    """Those that one register holds, from `start` on. Returns how many."""
     cdef Register[4] sums
     cdef Register bits
-    cdef float[GROUP] spilled
-    cdef int64_t i, start = 0
+    cdef float[4 * LANES] spilled
+    cdef int64_t i
     cdef int k, lane, lanes = sizeof(Register) // 4
-    while start < job.width:
-        clear[Register](sums, 4)
-        for i in range(job.n):
-            bits = (<const Register*>(job.rows[i] + start))[0]
-            for k in range(4):
-                sums[k] += job.weights[i] * field(bits, 24 - 8 * k, 24, -1)
+    clear[Register](sums, 4)
+    for i in range(job.n):
+        bits = (<const Register*>(job.rows[i] + start))[0]
         for k in range(4):
-            (<Register*>spilled)[k] = sums[k]
-        for lane in range(lanes):
-            for k in range(4):
-                job.out[start + 4 * lane + k] += spilled[k * lanes + lane]
-        start += sizeof(Register)
+            sums[k] += job.weights[i] * field(bits, 24 - 8 * k, 24, -1)
+    for k in range(4):
+        (<Register*>spilled)[k] = sums[k]
+    for lane in range(lanes):
+        for k in range(4):
+            job.out[start + 4 * lane + k] += spilled[k * lanes + lane]
+    return sizeof(Register)
 
 
 cdef inline void add_nibbles(RowSum job, Register* _) noexcept nogil:

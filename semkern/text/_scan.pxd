@@ -4,7 +4,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
-from ..core._keys cimport KeyTable
+from ..core._keys cimport KeyFilter, KeyTable
 from ..core._strings cimport Strings
 from ._split cimport Splitter, Text
 
@@ -28,6 +28,7 @@ cdef class Scanner:
     cdef readonly Strings entries
     cdef readonly object fold
     cdef KeyTable table
+    cdef KeyFilter phrases
 
 
 @cython.final

@@ -1,16 +1,16 @@
 """Words to terms: lemmas, multiword terms, words that the lexicon lacks, and pairs of those.
 
 One hash table holds every word and phrase of the lexicon, a phrase under its words' keys chained
-together. A record's bits hint at the words that go with it in phrases, so that most words cost one
-look-up. The table is larger than the caches, so records are fetched some words ahead.
+together. A filter of the phrases stands before it, so that most words cost one look-up. The table
+is larger than the caches, so records are fetched some words ahead.
 """
 
 cimport cython
 from libc.stdlib cimport free
 from libc.string cimport memchr, memcpy, memset
 
-from ..core._keys cimport Record, chained, home_of, key_of, place_of, record_of
-from ..core._strings cimport length_at, reserve, string_at
+from ..core._keys cimport Record, chained, home_of, key_of, may_hold, place_of, record_of
+from ..core._strings cimport Span, length_at, reserve, span_at, string_at
 from ._names cimport START, TermIndex, term_key
 from ._split cimport Word, text_of
 from ._utf8 cimport TAG_FILLER
@@ -22,15 +22,8 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     AHEAD = 32  # words
-    FLAG_BITS = 2  # of a record's bits
-    HINT_BITS = 15  # for the words that can follow it, and as many for those that can lead
     PLACES_A_MENTION = 8  # in a bag's hash table: a collision costs a mispredicted branch
     CACHED_PLACES = 16384  # beyond these, a missed cache costs more
-
-
-cdef struct PhraseKeys:
-    uint64_t whole, head, last  # the head is all but the last word
-    int64_t words
 
 
 def fold_words(texts, fold):
@@ -45,16 +38,6 @@ def fold_words(texts, fold):
     return folded
 
 
-cdef inline uint32_t follower_bit(uint64_t key) noexcept nogil:
-    """In the record of what this word can follow."""
-    return 1U << (FLAG_BITS + place_of(key, HINT_BITS))
-
-
-cdef inline uint32_t leader_bit(uint64_t key) noexcept nogil:
-    """In the record of a word that can be the second of a phrase which this word starts."""
-    return follower_bit(key) << HINT_BITS
-
-
 @cython.final
 cdef class Scanner:
     """Finds the lexicon's terms in texts. It never changes, so threads can share it.
@@ -67,22 +50,23 @@ cdef class Scanner:
         if not 0 <= np.max(lemma, initial=-1) < entries.size == len(lemma) == len(flags):
             raise ValueError("the scanner's tables do not fit each other")
         self.entries, self.fold, self.table = entries, fold, KeyTable(entries.size)
-        cdef PhraseKeys[AHEAD] keys
+        self.phrases = KeyFilter(entries.size // 2)  # about half of them are
+        cdef uint64_t[AHEAD] keys
+        cdef Record* record
         cdef int64_t i, size, start = 0
         cdef int32_t term
         cdef uint32_t bits
         while start < entries.size:
             size = min(entries.size - start, AHEAD)
             for i in range(size):
-                keys[i] = phrase_keys(string_at(entries, start + i), length_at(entries, start + i))
-                prefetch(home_of(self.table, keys[i].whole))
-                prefetch(home_of(self.table, keys[i].head))
-                prefetch(home_of(self.table, keys[i].last))
+                keys[i] = entry_key(span_at(entries, start + i), self.phrases)
+                prefetch(home_of(self.table, keys[i]))
             for i in range(size):
                 term = max(lemma[start + i], -1)
                 bits = flags[start + i] & CONTINUES | (flags[term] & STOP if term >= 0 else 0)
                 if term >= 0 or bits:
-                    enter(self.table, keys[i], term, bits)
+                    record = self.table.put(keys[i])
+                    record.number, record.bits = term, bits
             start += size
 
     def count(self, texts, bint stop_words, bint parts, int64_t pairs, Strings dropped=None):
@@ -118,7 +102,7 @@ cdef class Scanner:
         cdef Splitter text = Splitter(self.fold)
         cdef int64_t size, start, stop, at = 0, n = 0
         text.read(text_of(string))
-        look_up_words(self.table, text.words, text.size)
+        look_up_words(self, text.words, text.size)
         spans = np.empty((text.size, 3), np.int64)
         cdef int64_t[:, ::1] out = spans
         while at < text.size:
@@ -138,47 +122,38 @@ cdef class Scanner:
         return spans
 
 
-cdef PhraseKeys phrase_keys(const uint8_t* phrase, int64_t length) noexcept nogil:
-    cdef const uint8_t* end = phrase + length
+cdef uint64_t entry_key(Span entry, KeyFilter phrases) noexcept nogil:
+    """Its words' keys chained together. That of a phrase is added to `phrases`."""
+    cdef const uint8_t* word = entry.start
+    cdef const uint8_t* end = word + entry.length
     cdef const uint8_t* space
-    cdef PhraseKeys keys = PhraseKeys(0, 0, 0, 0)
-    while phrase <= end:
-        space = <const uint8_t*>memchr(phrase, b" ", end - phrase)
+    cdef uint64_t key = 0, own = 0
+    while word <= end:
+        space = <const uint8_t*>memchr(word, b" ", end - word)
         space = space if space else end
-        keys.head, keys.last = keys.whole, key_of(phrase, space - phrase)
-        keys.whole = chained(keys.head, keys.last) if keys.words else keys.last
-        phrase, keys.words = space + 1, keys.words + 1
-    return keys
+        own = key_of(word, space - word)
+        key = own if word == entry.start else chained(key, own)
+        word = space + 1
+    if key != own:
+        phrases.add(key)
+    return key
 
 
-cdef int enter(KeyTable table, PhraseKeys keys, int32_t term, uint32_t flags) except -1 nogil:
-    """Put an entry in the table, and hints of it in the records of its parts."""
-    cdef Record* record = table.put(keys.whole)
-    record.number, record.bits = term, record.bits | flags
-    if keys.words > 1:
-        record = table.put(keys.head)
-        record.bits |= follower_bit(keys.last)
-    if keys.words == 2:
-        record = table.put(keys.last)
-        record.bits |= leader_bit(keys.head)
-    return 0
-
-
-cdef void look_up_words(KeyTable table, Word* words, int64_t n) noexcept nogil:
-    """Copy each word's record, with CONTINUES only if the hints allow it. Fetch such phrases."""
-    cdef const Record* record
-    cdef uint32_t before = 0
-    cdef uint64_t previous_key = 0
+cdef void look_up_words(Scanner scanner, Word* words, int64_t n) noexcept nogil:
+    """Copy each word's record, with CONTINUES only if the filter allows it. Fetch such phrases."""
+    cdef Record record, before = Record(0, -1, 0)
+    cdef uint64_t phrase
     cdef int64_t i
     for i in range(n):
-        prefetch(home_of(table, words[min(i + AHEAD, n)].key))
-        record = record_of(table, words[i].key)
+        prefetch(home_of(scanner.table, words[min(i + AHEAD, n)].key))
+        record = record_of(scanner.table, words[i].key)[0]
         words[i].entry, words[i].bits = record.number, record.bits & STOP
-        # One branch for both hints: either alone passes too often to be predicted.
-        if min(before & follower_bit(words[i].key), record.bits & leader_bit(previous_key)):
-            words[i - 1].bits = before
-            prefetch(home_of(table, chained(previous_key, words[i].key)))
-        before, previous_key = record.bits, words[i].key
+        phrase = chained(before.key, words[i].key)
+        # One branch for all three: the first two pass too often to be predicted.
+        if (before.bits >= CONTINUES) & words[i].is_joined & may_hold(scanner.phrases, phrase):
+            words[i - 1].bits = before.bits
+            prefetch(home_of(scanner.table, phrase))
+        before = record
 
 
 cdef inline Record longest_match(Scanner scanner, const Word* words, int64_t* size) noexcept nogil:
@@ -187,7 +162,7 @@ cdef inline Record longest_match(Scanner scanner, const Word* words, int64_t* si
     cdef int64_t n = 1
     size[0] = 1
     while record.bits & CONTINUES and words[n].is_joined:
-        if not record.bits & follower_bit(words[n].key):
+        if not may_hold(scanner.phrases, chained(record.key, words[n].key)):
             break
         record = record_of(scanner.table, chained(record.key, words[n].key))[0]
         n += 1
@@ -235,7 +210,7 @@ cdef class Bag:
         return 0
 
     cdef void look_up(self) noexcept nogil:
-        look_up_words(self.scanner.table, self.splitter.words, self.splitter.size)
+        look_up_words(self.scanner, self.splitter.words, self.splitter.size)
 
     cdef int count(self) except -1 nogil:
         if self.dropped is not None:
