@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.blas import one_blas_thread
 from ..core.checks import as_strings
 from ..learning.features import Features
 from ..learning.prior import Prior
@@ -76,6 +77,7 @@ def likeness_to(features: Features, descriptions: TrainingRows) -> Likeness:
     return Likeness(Prior(lambda rows: features.dense_times(rows, weights), descriptions), weights)
 
 
+@one_blas_thread()
 def contrasted(vectors: np.ndarray) -> np.ndarray:
     """The classes' descriptions, a row each, with less of what many of them share.
 

@@ -22,8 +22,11 @@ cdef class Strings:
     cdef int64_t* starts
     cdef Slot* slots
     cdef int64_t size, data_capacity, starts_capacity, mask
+    cdef int64_t indexed  # how many of the strings are in the slots
 
     cdef int32_t put(self, const uint8_t* key, int64_t length) except -1 nogil
+    cdef int32_t append(self, const uint8_t* key, int64_t length) except -1 nogil
+    cdef int catch_up(self) except -1 nogil
     cdef int rehash(self, int64_t strings) except -1 nogil
 
 

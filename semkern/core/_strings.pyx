@@ -1,7 +1,9 @@
 """A numbered set of strings, which turns words into integers without Python objects.
 
 The strings lie in one buffer as UTF-8, each closed by the byte 0xFF, which UTF-8 never uses. An
-open-addressing table of (hash, number) pairs, at most half full, finds them.
+open-addressing table of (hash, number) pairs, at most half full, finds them. Strings that are known
+to be new can be appended, and enter that table only when it is next needed: compiled code must call
+`catch_up` before it looks in such a set.
 """
 
 cimport cython
@@ -62,22 +64,21 @@ cdef class Strings:
     """Distinct strings, numbered in order of arrival. Starts empty, or from `packed()`."""
 
     def __cinit__(self, const uint8_t[::1] packed=None):
-        cdef int64_t at, start = 0, strings = 0, total = 0 if packed is None else packed.shape[0]
+        cdef int64_t at, total = 0 if packed is None else packed.shape[0]
         reserve(&self.starts, &self.starts_capacity, 64, sizeof(int64_t))
         reserve(&self.data, &self.data_capacity, total + 256, 1)
         self.starts[0] = 0
-        for at in range(total):
-            strings += packed[at] == END
-        self.rehash(strings + 32)
         if total > 0:
             memcpy(self.data, &packed[0], total)
+            reserve(
+                &self.starts, &self.starts_capacity,
+                np.count_nonzero(np.equal(packed, END)) + 2, sizeof(int64_t),
+            )
         for at in range(total):
-            if self.data[at] == END:
-                if self.put(self.data + start, at - start) + 1 != self.size or (
-                    self.starts[self.size] != at + 1
-                ):
-                    raise ValueError("a table of strings holds one twice")
-                start = at + 1
+            self.starts[self.size + 1] = at + 1
+            self.size += self.data[at] == END
+        self.rehash(self.size + 32)
+        self.catch_up()
 
     def __dealloc__(self):
         free(self.data)
@@ -107,23 +108,42 @@ cdef class Strings:
         self.slots, self.mask = slots, capacity - 1
         return 0
 
-    cdef int32_t put(self, const uint8_t* key, int64_t length) except -1 nogil:
-        cdef uint32_t code = hash_of(key, length)
-        cdef Slot* slot = slot_of(self, key, length, code)
+    cdef int32_t append(self, const uint8_t* key, int64_t length) except -1 nogil:
         cdef int64_t start = self.starts[self.size]
-        if slot.number:
-            return slot.number - 1
-        if key != self.data + start:  # else it is being indexed in place
-            reserve(&self.data, &self.data_capacity, start + length + 1 + OVERREAD, 1)
-            memcpy(self.data + start, key, length)
-            self.data[start + length] = END
+        reserve(&self.data, &self.data_capacity, start + length + 1 + OVERREAD, 1)
         reserve(&self.starts, &self.starts_capacity, self.size + 2, sizeof(int64_t))
+        memcpy(self.data + start, key, length)
+        self.data[start + length] = END
         self.size += 1
         self.starts[self.size] = start + length + 1
-        slot[0] = Slot(code, self.size)
-        if 2 * self.size > self.mask:
-            self.rehash(2 * self.size)
         return self.size - 1
+
+    cdef int catch_up(self) except -1 nogil:
+        """Enter the strings that were appended. Of a shared set, call it with the GIL held."""
+        cdef uint32_t[AHEAD] codes
+        cdef Slot* slot
+        cdef int64_t i, first, size
+        if 2 * self.size > self.mask:
+            self.rehash(self.size + 1)
+        while self.indexed < self.size:
+            first, size = self.indexed, min(self.size - self.indexed, AHEAD)
+            for i in range(size):
+                codes[i] = hash_of(string_at(self, first + i), length_at(self, first + i))
+                prefetch(self.slots + (codes[i] & self.mask))
+            for i in range(size):
+                slot = slot_of(
+                    self, string_at(self, first + i), length_at(self, first + i), codes[i]
+                )
+                if slot.number:
+                    raise ValueError("a table of strings holds one twice")
+                self.indexed += 1
+                slot[0] = Slot(codes[i], self.indexed)
+        return 0
+
+    cdef int32_t put(self, const uint8_t* key, int64_t length) except -1 nogil:
+        self.catch_up()
+        cdef int32_t number = index_of(self, key, length)
+        return number if number >= 0 else self.append(key, length)
 
     def packed(self):
         """The strings as one array of bytes."""
@@ -134,17 +154,19 @@ cdef class Strings:
         cdef Strings other
         cdef bytes key
         cdef int64_t i
-        numbers = np.empty(len(strings), np.int32)
-        cdef int32_t[::1] out = numbers
+        cdef int32_t[::1] out
         if isinstance(strings, Strings):
-            other = strings
+            other, out = strings, self.find(strings)
             for i in range(other.size):
-                out[i] = self.put(string_at(other, i), length_at(other, i))
+                if out[i] < 0:
+                    out[i] = self.append(string_at(other, i), length_at(other, i))
         else:
+            out = np.empty(len(strings), np.int32)
             for i, string in zip(range(out.shape[0]), strings):
                 key = str.encode(string, "utf-8", "surrogatepass") + bytes(OVERREAD)
                 out[i] = self.put(key, len(key) - OVERREAD)
-        return numbers
+            self.catch_up()
+        return np.asarray(out)
 
     def find(self, strings):
         """The number of each of `strings` (str items, or another table); -1 where it is absent."""
@@ -153,6 +175,9 @@ cdef class Strings:
             other = Strings()
             numbers = other.add(strings)
             return self.find(other)[numbers]
+        if strings is self:
+            return np.arange(self.size, dtype=np.int32)
+        self.catch_up()
         other = strings
         numbers = np.empty(other.size, np.int32)
         cdef int32_t[::1] out = numbers
@@ -172,11 +197,10 @@ cdef class Strings:
         cdef const int64_t[::1] chosen = np.ascontiguousarray(numbers, np.int64)
         cdef Strings subset = Strings()
         cdef int64_t i
-        subset.rehash(len(chosen) + 32)
         for i in chosen:
             if not 0 <= i < self.size:
                 raise IndexError(f"no string {i} among {self.size}")
-            subset.put(string_at(self, i), length_at(self, i))
+            subset.append(string_at(self, i), length_at(self, i))
         return subset
 
     def take(self, numbers=None):

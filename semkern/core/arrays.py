@@ -100,6 +100,7 @@ def empty_matrix(shape: tuple[int, int], way_round: str, dtype: Any = np.float64
 
 def aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
     """float32 that starts on a cache line, as a vector that straddles two takes twice as long."""
-    memory = np.zeros(4 * math.prod(shape) + CACHE_LINE, np.uint8)
+    # Unlike np.zeros, this writes them: a page that is read first faults twice, on every core.
+    memory = np.full(4 * math.prod(shape) + CACHE_LINE, 0, np.uint8)
     skipped = -memory.ctypes.data % CACHE_LINE
     return memory[skipped : len(memory) - CACHE_LINE + skipped].view(np.float32).reshape(shape)

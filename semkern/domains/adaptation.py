@@ -16,7 +16,7 @@ from ..kernels.linear_model import LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
 from ..learning.prior import Prior
-from ..learning.probabilities import sigmoid
+from ..learning.probabilities import evenness, sigmoid
 from ..learning.supervised import PRIOR_ALONE, Goal
 from ..learning.svm import TrainingRows
 from ..learning.training import learn
@@ -77,7 +77,8 @@ class Adaptation:
         """None if the texts teach nothing. Texts by classes, `weights` are the categorizer's so
         far, and `members` marks the labels."""
         classes, is_labelled = weights.shape[1], members.any(axis=1)
-        trust = 1.0 if is_labelled.any() else np.interp(breadth(weights), [NARROW, BROAD], [0, 1])
+        breadth = evenness(weights[weights.sum(axis=1) > 0.5].sum(axis=0))
+        trust = 1.0 if is_labelled.any() else np.interp(breadth, [NARROW, BROAD], [0, 1])
         if classes < 2 or trust == 0:
             return None
         described, each = ["\n\n".join(chain(*own)) for own in descriptions], np.arange(classes)
@@ -155,13 +156,6 @@ class Adaptation:
         """What each term adds to one text's scores, given the parts of its earlier `weights`."""
         prior = earlier.dividing(self.prior_weights * self.roots(weights)[0])
         return prior.plus(linear_parts(self.model, self.coef, text).centred())
-
-
-def breadth(weights: np.ndarray) -> float:
-    """The effective number of classes among the texts that belong to any, as a share of all."""
-    sums = weights[weights.sum(axis=1) > 0.5].sum(axis=0)
-    shares = sums[sums > 0] / sums.sum()
-    return np.exp(-shares @ np.log(shares)) / len(sums) if len(shares) else 0
 
 
 def in_shares(weights: np.ndarray) -> np.ndarray:

@@ -1,7 +1,9 @@
-"""Texts' sums of a four-bit table, as unit vectors in 16 bits. _sums.pyx does the arithmetic."""
+"""Rounding a model's weights to 8 bits, and texts' sums of a four-bit table to 16."""
 
-from libc.stdint cimport int16_t, int32_t, int64_t, uint8_t
-from libc.string cimport memset
+from libc.float cimport FLT_MIN
+from libc.math cimport copysignf
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t
+from libc.string cimport memcpy, memset
 
 from ..core._rows cimport Rows
 from ._sums cimport LANES, NIBBLE_BLOCK, NIBBLES, RowSum, Scaling, add_rows, scale_vector
@@ -20,6 +22,7 @@ cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
+    LARGEST_BYTE = 127
     LENGTH = 32767
     MOST_ROWS = 64  # that are added at a time
     AHEAD = 16  # terms
@@ -30,6 +33,36 @@ cdef struct Rounding:
     int16_t* out
     int64_t width
     double* squares
+
+
+def as_bytes(const float[:, ::1] weights):
+    """int8 values and a scale for each row, whose product is within 0.4% of the row's largest."""
+    cdef int64_t i, k, width = weights.shape[1]
+    values, scales = np.zeros((len(weights), width), np.int8), np.zeros(len(weights), np.float32)
+    cdef int8_t[:, ::1] out = values
+    cdef float[::1] scales_out = scales
+    cdef const float* row
+    cdef int8_t* row_out
+    cdef float step
+    with nogil:
+        for i in range(weights.shape[0] if width else 0):
+            row, row_out = &weights[i, 0], &out[i, 0]
+            scales_out[i] = step = largest_size(row, width) / <float>LARGEST_BYTE
+            for k in range(width if step >= FLT_MIN else 0):
+                row_out[k] = nearest(row[k] / step)
+    return values, scales
+
+
+cdef inline float largest_size(const float* values, int64_t n) noexcept nogil:
+    """Without its sign, a float's bits sort as it does. Unlike floats, they vectorise."""
+    cdef int32_t bits, most = 0
+    cdef float largest
+    cdef int64_t k
+    for k in range(n):
+        memcpy(&bits, values + k, 4)
+        most = max(most, bits & 0x7FFFFFFF)
+    memcpy(&largest, &most, 4)
+    return largest
 
 
 def rounded_sums(Rows tf not None, Rows readings not None, const uint8_t[:, ::1] table):
@@ -102,5 +135,4 @@ cdef inline void round_sums "semkern_round"(void* pointer) noexcept nogil:
 
 
 cdef inline int16_t nearest(float value) noexcept nogil:
-    """A cast rounds toward 0, so the value is first lifted above that."""
-    return <int32_t>(value + <float>(LENGTH + 0.5)) - LENGTH
+    return <int32_t>(value + copysignf(0.5, value))

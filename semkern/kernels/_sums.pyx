@@ -6,7 +6,8 @@ cheapest to unpack, which `nibble_order` gives.
 """
 
 from libc.math cimport sqrtf
-from libc.string cimport memset
+
+from ..core._registers cimport Register, clear, floats4, floats8, floats16, total_of
 
 import numpy as np
 
@@ -20,16 +21,7 @@ cdef extern from "_dispatch.h" nogil:
     const semkern_loop* add_rows_variants "semkern_add_rows_variants"
     const semkern_loop* multiply_tile_variants "semkern_multiply_tile_variants"
     const semkern_loop* scale_vector_variants "semkern_scale_vector_variants"
-    # Cython takes these for three kinds of number, and passes the arithmetic on to C as it is.
-    ctypedef float floats4 "semkern_floats4"
-    ctypedef double floats8 "semkern_floats8"
-    ctypedef long double floats16 "semkern_floats16"
     float field "semkern_field"(float bits, int left, int right, int mask)
-
-ctypedef fused Register:
-    floats4
-    floats8
-    floats16
 
 
 def nibble_order(int64_t width):
@@ -64,14 +56,6 @@ cdef inline void add_rows_loop "semkern_add_rows"(void* pointer, int lanes) noex
         add_nibbles[floats8](job, NULL)
     else:
         add_nibbles[floats4](job, NULL)
-
-
-cdef inline void clear(Register* registers, int n) noexcept nogil:
-    cdef Register zero
-    cdef int i
-    memset(&zero, 0, sizeof(zero))  # of the whole array, it would keep that out of the registers
-    for i in range(n):
-        registers[i] = zero
 
 
 cdef inline void add_bytes(RowSum job, int lanes) noexcept nogil:
@@ -217,9 +201,7 @@ cdef inline void scale(Scaling job, Register* _) noexcept nogil:
             squares[i] += vector[k * registers + i] * vector[k * registers + i]
     for i in range(registers):
         (<Register*>spilled)[i] = squares[i]
-    for k in range(4):
-        spilled[k] = (spilled[k] + spilled[k + 4]) + (spilled[k + 8] + spilled[k + 12])
-    cdef float total = (spilled[0] + spilled[1]) + (spilled[2] + spilled[3])
+    cdef float total = total_of(spilled)
     cdef float factor = job.length / sqrtf(total) if total > 0 else 0
     job.factor[0] = factor
     for k in range(job.width // lanes):

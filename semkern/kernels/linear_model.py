@@ -11,21 +11,20 @@ import numpy as np
 
 from ..core._lists import runs_of
 from ..core._rows import Rows
-from ..core.blocks import fill_blocks, slices
+from ..core.blocks import fill_blocks
 from ..core.ragged import look_up
 from ..core.state import State, fields_of
 from ..lexicon._speller import Speller
 from ..text._scan import PAIR
 from ..text.vocabulary import Batch
 from ._binding import MOST_KERNELS
+from ._rounding import as_bytes
 from ._scorer import Scorer
 from .space import FeatureSpace
 from .terms import TermKernel
 
-LARGEST_BYTE = 127
 BLOCK_WORK = 2**18  # characters: a few milliseconds, which is worth a thread
 TEXT_WORK = 64  # what a text costs however short it is, in characters
-ROUNDED_CELLS = 2**18  # at a time, which stay in the cache
 
 
 class Assessment(NamedTuple):
@@ -68,7 +67,7 @@ class LinearModel:
         probes = dense[:, :0] if probes is None else probes
         model = cls(
             space,
-            *as_bytes(sparse),
+            *as_bytes(np.ascontiguousarray(sparse, np.float32)),
             dense.astype(np.float32),
             intercepts.astype(np.float64),
             probes.astype(np.float32),
@@ -204,13 +203,3 @@ def fill(run: Callable[..., None], texts: list[str], n_jobs: int | None, *result
     if len(blocks) == 1:
         return run(texts, *results)
     fill_blocks(lambda block: run(texts[block], *(out[block] for out in results)), blocks, n_jobs)
-
-
-def as_bytes(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """int8 values and a scale for each row, whose product is within 0.4% of the row's largest."""
-    values, scales = np.empty(weights.shape, np.int8), np.empty(len(weights), np.float32)
-    for rows in slices(len(weights), ROUNDED_CELLS // weights.shape[1] + 1):
-        scales[rows] = np.abs(weights[rows]).max(axis=1) / LARGEST_BYTE
-        steps = np.maximum(scales[rows, None], np.finfo(np.float32).tiny)
-        values[rows] = np.rint(weights[rows] / steps)
-    return values, scales

@@ -7,11 +7,14 @@ pays only for the lanes in which it is near the margin. A problem's result does 
 lane or on its neighbours, so any split among threads gives the same model.
 
 The dense features are 16-bit integers in units of 1 / DENSE_ONE, in whole steps of WIDTH_STEP.
+`wide` is the number of floats in a register, which each instruction set compiles as a constant.
 """
 
 cimport cython
 from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint64_t
 from libc.string cimport memcpy, memset
+
+from ..core._registers cimport Register, clear, floats4, floats8, floats16, total_of
 
 import numpy as np
 
@@ -20,11 +23,10 @@ from ..core.arrays import aligned_zeros
 
 cdef extern from "_dispatch.h" nogil:
     """
-    SEMKERN_VARIANTS(semkern_restore)
-    SEMKERN_VARIANTS(semkern_sweep)
-    SEMKERN_VARIANTS(semkern_score)
+    SEMKERN_VARIANTS_BY_LANES(semkern_restore)
+    SEMKERN_VARIANTS_BY_LANES(semkern_sweep)
+    SEMKERN_VARIANTS_BY_LANES(semkern_score)
     """
-    ctypedef float floats "semkern_floats8"  # a register of them
     ctypedef void (*semkern_loop)(void*) noexcept nogil
     const semkern_loop* restore_variants "semkern_restore_variants"
     const semkern_loop* sweep_variants "semkern_sweep_variants"
@@ -33,10 +35,11 @@ cdef extern from "_dispatch.h" nogil:
 
 cpdef enum:
     LANES = 16
-    WIDTH_STEP = 32
+    WIDTH_STEP = 64
     DENSE_ONE = 32767
 
 cdef enum:
+    FEW_LANES = 4  # with no more problems, the sparse weights take a quarter of the cache
     AHEAD = 8  # visits
     MAX_SWEEPS = 1000
 
@@ -53,9 +56,11 @@ cdef struct SolverState:
     int64_t width
     # The model.
     float* sparse_weights
+    int64_t stride  # their lanes
     float* dense_weights
     float intercepts[LANES]
     float bias  # the square of the constant feature that the intercepts are the weights of
+    float negligible  # a gradient that is not worth a step
     # The rows at hand, by place. `cells` has LANES values for each: duals, or scores.
     int64_t size
     const int64_t* rows
@@ -81,63 +86,104 @@ cdef inline void unpack(SolverState* state, int64_t row) noexcept nogil:
         target[k] = source[k] * unit
 
 
-cdef inline float dot(const float* left, const float* right, int64_t width) noexcept nogil:
-    cdef const floats* a = <const floats*>left
-    cdef const floats* b = <const floats*>right
-    cdef floats[4] sums  # independent, so that the additions overlap
-    cdef float[8] parts
-    cdef size_t block, k
-    memset(sums, 0, sizeof(sums))
-    memset(parts, 0, sizeof(parts))
-    for block in range(width * sizeof(float) // sizeof(sums)):
-        for k in range(4):
-            sums[k] += a[4 * block + k] * b[4 * block + k]
-    (<floats*>parts)[0] = (sums[0] + sums[1]) + (sums[2] + sums[3])
-    for k in range(4):
-        parts[k] += parts[k + 4]
-    return (parts[0] + parts[2]) + (parts[1] + parts[3])
+cdef inline float dot(const float* left, const float* right, int64_t width,
+                      int wide) noexcept nogil:
+    if wide == 16:
+        return dot_registers(<const floats16*>left, <const floats16*>right, width)
+    if wide == 8:
+        return dot_registers(<const floats8*>left, <const floats8*>right, width)
+    return dot_registers(<const floats4*>left, <const floats4*>right, width)
 
 
-cdef inline void add_times(float* target, float factor, const float* source,
-                           int64_t width) noexcept nogil:
+cdef inline float dot_registers(const Register* left, const Register* right,
+                                int64_t width) noexcept nogil:
+    """WIDTH_STEP sums run side by side, and are added up in one order whatever the registers."""
+    cdef Register[WIDTH_STEP] sums
+    cdef float[LANES] parts
+    cdef int64_t block, k, wide = sizeof(Register) // 4
+    cdef int64_t step = WIDTH_STEP // wide, quarter = step // 4
+    clear[Register](sums, step)
+    for block in range(width // WIDTH_STEP):
+        for k in range(step):
+            sums[k] += left[block * step + k] * right[block * step + k]
+    for k in range(quarter):
+        (<Register*>parts)[k] = (sums[k] + sums[k + quarter]) + (
+            sums[k + 2 * quarter] + sums[k + 3 * quarter]
+        )
+    return total_of(parts)
+
+
+cdef inline void add_times(float* target, float factor, const float* source, int64_t width,
+                           int wide) noexcept nogil:
+    if wide == 16:
+        add_registers(<floats16*>target, factor, <const floats16*>source, width)
+    elif wide == 8:
+        add_registers(<floats8*>target, factor, <const floats8*>source, width)
+    else:
+        add_registers(<floats4*>target, factor, <const floats4*>source, width)
+
+
+cdef inline void add_registers(Register* target, float factor, const Register* source,
+                               int64_t width) noexcept nogil:
     cdef size_t k
-    for k in range(width * sizeof(float) // sizeof(floats)):
-        (<floats*>target)[k] += factor * (<const floats*>source)[k]
+    for k in range(width * sizeof(float) // sizeof(Register)):
+        target[k] += factor * source[k]
 
 
 cdef inline float* weights_of(SolverState* state, int64_t entry) noexcept nogil:
-    return state.sparse_weights + <int64_t>state.indices[entry] * LANES
+    return state.sparse_weights + state.indices[entry] * state.stride
 
 
-cdef inline void score_sparse(SolverState* state, int64_t row, float* scores) noexcept nogil:
+cdef inline void score_sparse(SolverState* state, int64_t row, float* scores,
+                              int wide) noexcept nogil:
     """Every lane's intercept, plus what the row's sparse features add to it."""
+    if state.stride == FEW_LANES:
+        score_lanes(state, row, scores, FEW_LANES, FEW_LANES)
+    else:
+        score_lanes(state, row, scores, LANES, wide)
+
+
+cdef inline void score_lanes(SolverState* state, int64_t row, float* scores, int lanes,
+                             int wide) noexcept nogil:
     cdef float[LANES] sums
     cdef int64_t entry
-    memcpy(sums, state.intercepts, sizeof(sums))
+    memcpy(sums, state.intercepts, lanes * sizeof(float))
     for entry in range(state.indptr[row], state.indptr[row + 1]):
-        add_times(sums, state.data[entry], weights_of(state, entry), LANES)
-    memcpy(scores, sums, sizeof(sums))
+        add_times(sums, state.data[entry], weights_of(state, entry), lanes, wide)
+    memcpy(scores, sums, lanes * sizeof(float))
 
 
-cdef inline float score_dense(SolverState* state, int64_t lane) noexcept nogil:
-    return dot(state.unpacked, state.dense_weights + lane * state.width, state.width)
+cdef inline float score_dense(SolverState* state, int64_t lane, int wide) noexcept nogil:
+    return dot(state.unpacked, state.dense_weights + lane * state.width, state.width, wide)
 
 
-cdef inline void add_sparse(SolverState* state, int64_t row, const float* amounts) noexcept nogil:
+cdef inline void add_sparse(SolverState* state, int64_t row, const float* amounts,
+                            int wide) noexcept nogil:
     """Add the row's sparse features to each lane's weights, times that lane's amount."""
+    if state.stride == FEW_LANES:
+        add_to_lanes(state, row, amounts, FEW_LANES, FEW_LANES)
+    else:
+        add_to_lanes(state, row, amounts, LANES, wide)
+
+
+cdef inline void add_to_lanes(SolverState* state, int64_t row, const float* amounts, int lanes,
+                              int wide) noexcept nogil:
+    cdef const int32_t* indices = state.indices  # in locals, which no store can change
+    cdef const float* data = state.data
+    cdef float* weights = state.sparse_weights
     cdef float[LANES] steps
     cdef int64_t entry
-    memcpy(steps, amounts, sizeof(steps))
-    add_times(state.intercepts, state.bias, steps, LANES)
+    memcpy(steps, amounts, lanes * sizeof(float))
+    add_times(state.intercepts, state.bias, steps, lanes, wide)
     for entry in range(state.indptr[row], state.indptr[row + 1]):
-        add_times(weights_of(state, entry), state.data[entry], steps, LANES)
+        add_times(weights + <int64_t>indices[entry] * lanes, data[entry], steps, lanes, wide)
 
 
-cdef inline void add_dense(SolverState* state, int64_t lane, float amount) noexcept nogil:
-    add_times(state.dense_weights + lane * state.width, amount, state.unpacked, state.width)
+cdef inline void add_dense(SolverState* state, int64_t lane, float amount, int wide) noexcept nogil:
+    add_times(state.dense_weights + lane * state.width, amount, state.unpacked, state.width, wide)
 
 
-cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
+cdef inline void restore "semkern_restore"(void* pointer, int wide) noexcept nogil:
     """Find the rows' squared lengths, and the weights that their duals stand for."""
     cdef SolverState* state = <SolverState*>pointer
     cdef float[LANES] amounts
@@ -147,7 +193,7 @@ cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
     for place in range(state.size):
         row = state.rows[place]
         unpack(state, row)
-        state.squares[place] = state.bias + dot(state.unpacked, state.unpacked, state.width)
+        state.squares[place] = state.bias + dot(state.unpacked, state.unpacked, state.width, wide)
         for entry in range(state.indptr[row], state.indptr[row + 1]):
             state.squares[place] += state.data[entry] * state.data[entry]
         any_dual = False
@@ -155,10 +201,10 @@ cdef inline void restore "semkern_restore"(void* pointer) noexcept nogil:
             cost = state.costs[place * LANES + lane]
             amounts[lane] = state.cells[place * LANES + lane] * ((cost > 0) - (cost < 0))
             if amounts[lane]:
-                add_dense(state, lane, amounts[lane])
+                add_dense(state, lane, amounts[lane], wide)
                 any_dual = True
         if any_dual:
-            add_sparse(state, row, amounts)
+            add_sparse(state, row, amounts, wide)
 
 
 cdef inline void fetch(SolverState* state, const int32_t* visits) noexcept nogil:
@@ -172,13 +218,13 @@ cdef inline void fetch(SolverState* state, const int32_t* visits) noexcept nogil
         prefetch(state.indices + state.indptr[row] + 16 * k)
         prefetch(state.data + state.indptr[row] + 16 * k)
     row = state.rows[visits[1]]
-    for k in range(state.width // WIDTH_STEP):
-        prefetch(state.dense + row * state.width + k * WIDTH_STEP)
+    for k in range(state.width // 32):
+        prefetch(state.dense + row * state.width + 32 * k)
     for k in range(state.indptr[row], state.indptr[row + 1]):
         prefetch(weights_of(state, k))
 
 
-cdef inline void visit(SolverState* state, int64_t place) noexcept nogil:
+cdef inline void visit(SolverState* state, int64_t place, int wide) noexcept nogil:
     """One step in each of the row's active lanes. It notes the range of the gradients."""
     cdef float[LANES] scores, amounts
     cdef int[LANES + 1] lanes
@@ -188,14 +234,14 @@ cdef inline void visit(SolverState* state, int64_t place) noexcept nogil:
     cdef uint16_t wanted = (state.active[place] | state.checking) & state.running, active = 0
     cdef int lane, k, count = 0
     cdef bint moved = False
-    for lane in range(LANES):
+    for lane in range(state.stride):
         lanes[count] = lane
         count += (wanted >> lane & 1) & (costs[lane] != 0)
     memset(amounts, 0, sizeof(amounts))
     unpack(state, state.rows[place])
-    score_sparse(state, state.rows[place], scores)
+    score_sparse(state, state.rows[place], scores, wide)
     for k in range(count):
-        scores[lanes[k]] += score_dense(state, lanes[k])
+        scores[lanes[k]] += score_dense(state, lanes[k], wide)
     for k in range(count):
         lane = lanes[k]
         side = 1 if costs[lane] > 0 else -1
@@ -205,15 +251,17 @@ cdef inline void visit(SolverState* state, int64_t place) noexcept nogil:
         if (duals[lane] > 0) | (gradient < 0):
             state.lowest[lane] = min(state.lowest[lane], gradient)
             state.highest[lane] = max(state.highest[lane], gradient)
+            if max(gradient, -gradient) < state.negligible:
+                continue
             dual = max(duals[lane] - gradient / (state.squares[place] + slack), 0)
             amounts[lane], duals[lane], moved = side * (dual - duals[lane]), dual, True
-            add_dense(state, lane, amounts[lane])
+            add_dense(state, lane, amounts[lane], wide)
     state.active[place] = active
     if moved:
-        add_sparse(state, state.rows[place], amounts)
+        add_sparse(state, state.rows[place], amounts, wide)
 
 
-cdef inline void sweep "semkern_sweep"(void* pointer) noexcept nogil:
+cdef inline void sweep "semkern_sweep"(void* pointer, int wide) noexcept nogil:
     cdef SolverState* state = <SolverState*>pointer
     cdef int64_t turn, count = 0
     for turn in range(state.size):
@@ -221,18 +269,18 @@ cdef inline void sweep "semkern_sweep"(void* pointer) noexcept nogil:
         count += (state.active[state.order[turn]] | state.checking) & state.running != 0
     for turn in range(count):
         fetch(state, state.visits + turn)
-        visit(state, state.visits[turn])
+        visit(state, state.visits[turn], wide)
 
 
-cdef inline void score "semkern_score"(void* pointer) noexcept nogil:
+cdef inline void score "semkern_score"(void* pointer, int wide) noexcept nogil:
     cdef SolverState* state = <SolverState*>pointer
     cdef int64_t place, lane
     for place in range(state.size):
         unpack(state, state.rows[place])
-        score_sparse(state, state.rows[place], state.cells + place * LANES)
+        score_sparse(state, state.rows[place], state.cells + place * LANES, wide)
         for lane in range(LANES):
             if state.running >> lane & 1:
-                state.cells[place * LANES + lane] += score_dense(state, lane)
+                state.cells[place * LANES + lane] += score_dense(state, lane, wide)
 
 
 cdef void* address(array):
@@ -244,9 +292,9 @@ cdef class Descent:
     """Up to LANES problems on the same `rows` of checked `features`.
 
     `costs` is rows by problems: the penalty for an error, positive for a member of the class and
-    negative for the others. `duals`, of the same shape, are where the descent starts, and
-    are 0 where the cost is. Each
-    intercept is drawn toward its value in `baselines`, and the more so the smaller `bias` is.
+    negative for the others. `duals`, of the same shape, are where the descent starts, and are 0
+    where the cost is. Each intercept is drawn toward its value in `baselines`, and the more so the
+    smaller `bias` is.
     """
 
     cdef SolverState state
@@ -266,11 +314,12 @@ cdef class Descent:
         rows = self.checked(rows)
         state.size, state.width = len(rows), features.dense.shape[1]
         state.running = state.checking = (1 << self.problems) - 1
-        state.bias = bias
+        state.stride = FEW_LANES if self.problems <= FEW_LANES else LANES
+        state.bias, state.negligible = bias, tolerance / 10
         for lane in range(self.problems):
             state.intercepts[lane] = baselines[lane]
 
-        sparse_weights = aligned_zeros((features.sparse.shape[1], LANES))
+        sparse_weights = aligned_zeros((features.sparse.shape[1], state.stride))
         dense_weights = aligned_zeros((LANES + 1, state.width))  # and one row to unpack into
         lane_costs, cells = aligned_zeros((state.size, LANES)), aligned_zeros((state.size, LANES))
         lane_costs[:, :self.problems], cells[:, :self.problems] = costs, duals

@@ -7,7 +7,7 @@ import numpy as np
 from .folds import Folds
 from .mixture import Lesson, Mixture
 from .prior import Prior
-from .probabilities import softmax
+from .probabilities import evenness, softmax
 from .selection import best_of_each
 from .self_training import self_train
 from .supervised import Goal, first_lesson
@@ -36,7 +36,8 @@ def learn_from_clearest(
     if len(pool) < TEXTS_A_CLASS * len(first.model.offsets):
         return first
     scores = first.model.scores(pool)
-    trust = float(np.interp(evenness(scores), [UNEVEN, EVEN], [LEAST_TRUST, MOST_TRUST]))
+    shares = softmax(SHARES_SHARPNESS * scores).mean(axis=0)
+    trust = float(np.interp(evenness(shares), [UNEVEN, EVEN], [LEAST_TRUST, MOST_TRUST]))
     if prior.membership is None:
         usual = np.median(prior.scores(pool).max(axis=1))
         trust *= float(np.interp(usual, [UNFAMILIAR, FAMILIAR], [UNFAMILIAR_TRUST, 1]))
@@ -64,11 +65,6 @@ def clearest(pool: np.ndarray, scores: np.ndarray) -> TrainingRows:
 def less_median(scores: np.ndarray) -> np.ndarray:
     """Some classes score high on every text. The median measures that, also for a common class."""
     return scores - np.median(scores, axis=0)
-
-
-def evenness(scores: np.ndarray) -> float:
-    shares = softmax(SHARES_SHARPNESS * scores).mean(axis=0) + 1e-12
-    return float(np.exp(-shares @ np.log(shares)) / len(shares))
 
 
 def agreement(model: Mixture, rows: np.ndarray) -> float:

@@ -10,7 +10,9 @@ import numpy as np
 from .svm import Solution, Solver, TrainingRows
 
 MOST_FOLDS = 5
-FOLD_TOLERANCE = 0.3  # a fold's scores only feed averages, so they can be rough
+# A fold's scores only feed averages, so they can be rough. The tolerance bounds the worst of the
+# rows, which with thousands of them says less about a usual one.
+FOLD_ROWS, FOLD_TOLERANCES = (1000, 3000), (0.3, 1.0)
 ENOUGH_ROWS = 600  # to fit a few numbers on; more would only make `fit` slower
 
 
@@ -45,11 +47,12 @@ class Folds(NamedTuple):
     ) -> tuple[Solution, np.ndarray]:
         """The solution for all the `examples`, and scores for `held`. Labelled rows come first.
 
-        The first fold's model is a step on the way to the whole one, so it costs next to nothing.
+        The first fold's model is a step on the way to the whole one.
         """
         of_example = np.full(len(examples.rows), -1)
         of_example[: len(self.of_row)] = self.of_row
-        of_held, rough = self.of_row[self.held], replace(solver, tolerance=FOLD_TOLERANCE)
+        of_held = self.of_row[self.held]
+        rough = replace(solver, tolerance=np.interp(len(of_example), FOLD_ROWS, FOLD_TOLERANCES))
         scores = np.empty((len(of_held), examples.sides.shape[1]), np.float32)
         solution = None
         for fold in np.unique(of_held):

@@ -28,6 +28,12 @@ def probabilities_of(logits: np.ndarray, multilabel: bool) -> np.ndarray:
     return sigmoid(logits) if multilabel else softmax(logits)
 
 
+def evenness(amounts: np.ndarray) -> float:
+    """The effective number of classes with these amounts, as a share of all. 0 if none has any."""
+    shares = amounts[amounts > 0] / amounts.sum()
+    return float(np.exp(-shares @ np.log(shares))) / len(amounts) if len(shares) else 0
+
+
 def log_likelihood(logits: np.ndarray, members: np.ndarray, multilabel: bool) -> float:
     """Of the true classes, which `members` marks. A few wrong labels cannot dominate it."""
     probabilities = probabilities_of(logits, multilabel)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.blas import one_blas_thread
 from .calibration import Calibration, decide
 from .clearest import learn_from_clearest
 from .features import Features
@@ -43,6 +44,7 @@ class Learnt(NamedTuple):
     own_parts: np.ndarray
 
 
+@one_blas_thread()
 def learn(
     features: Features,
     labelled: TrainingRows,
@@ -98,8 +100,7 @@ def carried_sharpness(
     So the last model is made hardly surer of the guessed rows than the first was, each scoring
     them as if they were new. Where it has its own estimate of its accuracy, that counts too.
     """
-    guessed = np.setdiff1d(last.examples.rows, first.examples.rows)
-    if not len(guessed):
+    if last is first or not len(guessed := np.setdiff1d(last.examples.rows, first.examples.rows)):
         return sharpness
     estimate, weight = last.estimate
     rows = pool if weight else guessed

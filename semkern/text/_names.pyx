@@ -39,6 +39,7 @@ def halves_of(Strings names not None, const int64_t[::1] pairs):
     cdef int32_t[:, ::1] out = halves
     cdef Span[2] spans
     cdef int64_t i
+    names.catch_up()
     for i in range(len(pairs)):
         if not 0 <= pairs[i] < names.size:
             raise IndexError(f"no string {pairs[i]} among {names.size}")
@@ -56,6 +57,7 @@ cdef class TermIndex:
 
     def __cinit__(self, Strings entries not None, Strings names not None):
         self.table = KeyTable(names.size)
+        entries.catch_up()
         cdef uint64_t[::1] pair_keys = np.empty(names.size + 1, np.uint64)
         cdef uint64_t[CHUNK] keys
         cdef bint[CHUNK] are_pairs

@@ -22,6 +22,8 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     AHEAD = 32  # words
+    CHARACTERS_A_COLUMN = 10  # a guess at a batch's columns, as growing their table is slow
+    MOST_FIRST_COLUMNS = 1 << 16
     PLACES_A_MENTION = 8  # in a bag's hash table: a collision costs a mispredicted branch
     CACHED_PLACES = 16384  # beyond these, a missed cache costs more
 
@@ -75,15 +77,16 @@ cdef class Scanner:
         A row lists its terms as they first appear, pairs last. The options are those of `Bag`.
         """
         cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
-        cdef int64_t i, n = len(held)
+        cdef int64_t i, length = 0, n = len(held)
         cdef uint8_t[::1] memory = np.empty((n + 1) * sizeof(Text), np.uint8)
         cdef Text* batch = <Text*>&memory[0]
         cdef Bag bag = Bag(self, stop_words, parts, pairs, dropped)
-        cdef Tally tally = Tally()
         indptr = np.zeros(n + 1, np.int64)
         cdef int64_t[::1] ends = indptr
         for i in range(n):
             batch[i] = text_of(held[i])
+            length += batch[i].length
+        cdef Tally tally = Tally(min(length // CHARACTERS_A_COLUMN, MOST_FIRST_COLUMNS))
         with nogil:
             for i in range(n):
                 bag.fill(batch[i])
@@ -338,8 +341,8 @@ cdef class Tally:
     cdef int32_t* counts
     cdef int64_t size, entries_capacity, columns_capacity, counts_capacity
 
-    def __cinit__(self):
-        self.names, self.column_of = Strings(), KeyTable(256)
+    def __cinit__(self, int64_t columns):
+        self.names, self.column_of = Strings(), KeyTable(columns)
 
     def __dealloc__(self):
         free(self.entries)
@@ -364,7 +367,7 @@ cdef class Tally:
     cdef int32_t new_column(self, Bag bag, int64_t term) except -1 nogil:
         cdef int64_t length
         cdef const uint8_t* name = bag.name(bag.terms + term, &length)
-        cdef int32_t column = self.names.put(name, length)
+        cdef int32_t column = self.names.append(name, length)
         reserve(&self.entries, &self.entries_capacity, column + 1, sizeof(int32_t))
         self.entries[column] = bag.terms[term].entry
         self.column_of.put(bag.terms[term].key).number = column

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy
 
+from ..core._lists import runs_of
 from ..core._strings import Strings
 from ..core.arrays import csr
 from ..core.blocks import Result, run_blocks
@@ -175,8 +176,8 @@ class TermCounter:
     ) -> Iterator[Result]:
         """`function` of the counts of each block of texts. A user's analyzer gets no threads."""
         return run_blocks(
-            lambda block: function(self.count_block(block)),
-            text_blocks(texts),
+            lambda block: function(self.count_block(texts[block])),
+            runs_of(texts, BLOCK_LENGTH, BLOCK_LENGTH // BLOCK_TEXTS) or [slice(0)],
             n_jobs if self.analyzer is None else 1,
         )
 
