@@ -19,6 +19,7 @@ from ..core.arrays import csr
 from ..core.blocks import slices
 from ..core.ragged import Ragged, cells_of, number_where
 from ..kernels.blend import Blend, Piece
+from ..kernels.term_rows import TermRows
 from ..lexicon._speller import Speller
 from ..text._names import halves_of
 from ..text._scan import PAIR
@@ -69,12 +70,18 @@ class ClassWeights:
             weights = steps[columns, rows[cells.rows]] * scales[columns].astype(np.float64)
             products = np.asarray(features.data)[cells.values] * weights
             return self.factors[classes] * np.bincount(cells.rows, products, len(terms))
-        if isinstance(features, Rows) or piece.kernel not in self.dense:
+        if isinstance(features, Rows):
             return np.zeros(len(terms))
-        dense = self.dense[piece.kernel]
-        indptr = Ragged.from_sizes(np.bincount(terms, minlength=len(features)), terms).indptr
-        wanted = Rows(indptr, rows.astype(np.int32), np.empty(len(rows)), len(dense))
-        return self.factors[classes] * wanted.sample(features, dense)
+        by_term = Ragged.from_sizes(np.bincount(terms, minlength=len(features)), classes)
+        return self.dense_products(piece.kernel, features, by_term)
+
+    def dense_products(self, kernel: str, vectors: np.ndarray, classes: Ragged) -> np.ndarray:
+        """Each of the vectors times the weights of each class in its row of `classes`."""
+        if kernel not in self.dense:
+            return np.zeros(len(classes.values))
+        dense, rows = self.dense[kernel], self.rows[classes.values].astype(np.int32)
+        wanted = Rows(classes.indptr, rows, np.empty(len(rows)), len(dense))
+        return self.factors[classes.values] * wanted.sample(vectors, dense)
 
 
 def values_of(
@@ -86,12 +93,34 @@ def values_of(
 ) -> np.ndarray:
     """For each of `weights`, pieces by uses. The uses are sorted, and cover every column."""
     values = np.empty((len(weights), len(blend.outline), len(columns)))
-    for part in slices(batch.tf.columns, CHUNK_CELLS // (blend.width - blend.sparse_width + 1) + 1):
-        uses = slice(*np.searchsorted(columns, [part.start, part.stop]))
-        for p, piece in enumerate(blend.pieces(batch.alone(np.arange(part.start, part.stop)))):
-            for own, out in zip(weights, values, strict=True):
-                out[p, uses] = own.times(piece, columns[uses] - part.start, classes[uses])
+    uses_of = Ragged.from_sizes(np.bincount(columns, minlength=batch.tf.columns), classes)
+    for name, kernel in blend.kernels.items():
+        places = [p for p, piece in enumerate(blend.outline) if piece.kernel == name]
+        if (rows := kernel.term_rows()) and rows.has_four_bits:
+            values[:, places[0]] = table_values(name, rows, weights, batch, uses_of)
+            continue
+        width = sum(blend.outline[p].width for p in places if not blend.outline[p].is_sparse)
+        for part in slices(batch.tf.columns, CHUNK_CELLS // (width + 1) + 1):
+            uses = slice(uses_of.indptr[part.start], uses_of.indptr[part.stop])
+            pieces = blend.only(name).pieces(batch.alone(np.arange(part.start, part.stop)))
+            for p, alone in zip(places, pieces, strict=True):
+                piece = blend.outline[p]._replace(features=alone.features)
+                for own, out in zip(weights, values, strict=True):
+                    out[p, uses] = own.times(piece, columns[uses] - part.start, classes[uses])
     return values
+
+
+def table_values(
+    kernel: str, rows: TermRows, weights: list[ClassWeights], batch: Batch, uses_of: Ragged
+) -> list[np.ndarray]:
+    """The same for a four-bit table, straight from its rows. `uses_of` has each term's classes."""
+    assert isinstance(rows.table, np.ndarray)
+    readings = rows.readings(batch)
+    uses = uses_of.cells(np.repeat(np.arange(readings.n), np.diff(readings.indptr)))
+    classes = Ragged(uses.indptr, uses_of.values[uses.values])
+    vectors, amounts = rows.table.take(readings.indices, 0), np.repeat(readings.data, uses.sizes)
+    products = [amounts * own.dense_products(kernel, vectors, classes) for own in weights]
+    return [np.bincount(uses.values, own, len(uses_of.values)) for own in products]
 
 
 def without_idle_pairs(blend: Blend, batch: Batch) -> Batch:

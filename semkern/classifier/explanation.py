@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core._lists import runs_of
 from ..core.arrays import as_csr
 from ..core.blocks import run_blocks
 from ..core.checks import as_texts, check_count
@@ -20,7 +21,7 @@ from ..kernels.blend import Blend
 from ..kernels.linear_model import LinearModel
 from ..kernels.space import FeatureSpace
 from ..learning.selection import best_of_each
-from ..text.counts import text_blocks
+from ..text.counts import BLOCK_LENGTH
 from ..text.vocabulary import Batch
 from .attribution import Attribution, ClassWeights
 from .contributions import (
@@ -35,6 +36,7 @@ from .contributions import (
 from .descriptions import contrasted
 
 TELLING_TERMS = 500  # for each class: enough to hold a near relative of most words
+TEXT_WORK = 256  # in characters. Blocks are large, as their texts share the work on each term
 DESCRIPTION = "description"  # in place of a kernel's name
 
 
@@ -51,8 +53,10 @@ def telling_terms(
     else:
         texts, classes = np.flatnonzero(codes >= 0), codes[codes >= 0]
     members = Ragged.from_pairs(classes, texts if rows is None else rows[texts], n_classes)
-    weights = training.select(training.known, training.is_content, training.tf.columns)
-    sums = (matrix_of(members, training.tf.n) @ unit_rows(as_csr(weights), 2)).tocoo()
+    tf, idf = training.tf, training.idf * training.is_content
+    weights, squares, _ = tf.select(training.known, idf, tf.columns)
+    weights.scale = np.where(squares > 0, squares, np.inf) ** -0.5
+    sums = (matrix_of(members, tf.n) @ as_csr(weights)).tocoo()
     best = best_of_each(sums.row, sums.data, TELLING_TERMS)
     return Ragged.from_pairs(sums.row[best], sums.col[best], n_classes)
 
@@ -162,15 +166,13 @@ class Explainer:
         texts, classes = as_texts(texts), np.asarray(classes, np.int64)
         if classes.shape != (len(texts),) or ((classes < 0) | (classes >= len(self.classes))).any():
             raise ValueError("classes must hold the index of a class for each text")
-        blocks = list(text_blocks(texts))
-        ends = np.cumsum([len(block) for block in blocks])
 
-        def of_block(block: tuple[list[str], np.ndarray]) -> list[list[str]]:
-            return self.block_reasons(self.attribute(*block), most)
+        def of_block(rows: slice) -> list[list[str]]:
+            return self.block_reasons(self.attribute(texts[rows], classes[rows]), most)
 
-        work = zip(blocks, np.split(classes, ends[:-1]), strict=True)
+        blocks = runs_of(texts, BLOCK_LENGTH, TEXT_WORK)
         threads = n_jobs if self.model.space.vocabulary.counter.analyzer is None else 1
-        return list(chain.from_iterable(run_blocks(of_block, work, threads)))
+        return list(chain.from_iterable(run_blocks(of_block, blocks, threads)))
 
     def top_terms(self, label: Any, n: int = 10) -> list[tuple[str, float]]:
         """Of the class's telling terms, those that alone raise its score most, and by how much."""

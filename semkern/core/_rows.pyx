@@ -103,18 +103,28 @@ cdef class Rows:
                 ends[i + 1], sums[0, i], sums[1, i] = size, kept, lost
         return Rows(indptr, indices[:size], data[:size], columns), squares[0], squares[1]
 
-    def sample(self, const double[:, ::1] left, const float[:, ::1] right):
-        """The cells of left @ right.T where these rows have an entry, in the entries' order."""
-        if (left.shape[0], right.shape[0], left.shape[1]) != (self.n, self.columns, right.shape[1]):
+    def sample(self, left, const float[:, ::1] right):
+        """The cells of left @ right.T where these rows have an entry, in the entries' order.
+
+        `left` is float64, or has four bits a value as in `multiply`.
+        """
+        cdef bint is_packed = left.dtype == np.uint8
+        left = np.ascontiguousarray(left, np.uint8 if is_packed else np.float64)
+        cdef int64_t width = left.shape[1] * (2 if is_packed else 1)
+        if (len(left), right.shape[0], width) != (self.n, self.columns, right.shape[1]):
             raise ValueError("the matrices do not fit the rows")
         cdef double[::1] cells = np.empty(self.data.shape[0])
-        if not (cells.shape[0] and left.shape[1]):
+        if not (cells.shape[0] and width):
             return np.zeros(cells.shape[0])
+        cdef const uint8_t[:, ::1] source = left.view(np.uint8)
+        cdef double[::1] unpacked = np.empty(width)
         cdef int variant = INSTRUCTION_SETS.index(INSTRUCTION_SET)
         cdef SampledProduct job = SampledProduct(
-            &self.indptr[0], &self.indices[0], &left[0, 0], &right[0, 0], &cells[0], self.n,
-            left.shape[1],
+            &self.indptr[0], &self.indices[0], &source[0, 0], &right[0, 0], &cells[0],
+            NULL, self.n, width,
         )
+        if is_packed:
+            job.unpacked = &unpacked[0]
         with nogil:
             sample_variants[variant](&job)
         return np.asarray(cells)
@@ -209,22 +219,29 @@ cdef inline void multiply "semkern_multiply"(void* pointer) noexcept nogil:
 cdef struct SampledProduct:
     const int64_t* indptr
     const int32_t* indices
-    const double* left
+    const uint8_t* left
     const float* right
     double* out
+    double* unpacked  # for a row of `left` if it has four bits a value, or else NULL
     int64_t n, width
 
 
 cdef inline void sample "semkern_sample"(void* pointer) noexcept nogil:
     cdef SampledProduct job = (<SampledProduct*>pointer)[0]
-    cdef int64_t i, e, k, lane, blocks = job.width // LANES
+    cdef int64_t i, e, k, lane, half = job.width // 2, blocks = job.width // LANES
     cdef const double* left
     cdef const float* right
     cdef double[LANES] sums
     cdef double total
     for i in range(job.n):
+        left = job.unpacked
+        if not job.unpacked:
+            left = <const double*>job.left + i * job.width
+        for k in range(half if job.unpacked else 0):
+            job.unpacked[k] = <int32_t>(job.left[i * half + k] & 15) - 8
+            job.unpacked[half + k] = <int32_t>(job.left[i * half + k] >> 4) - 8
         for e in range(job.indptr[i], job.indptr[i + 1]):
-            left, right = job.left + i * job.width, job.right + job.indices[e] * job.width
+            right = job.right + job.indices[e] * job.width
             for lane in range(LANES):
                 sums[lane] = 0
             for k in range(blocks):

@@ -226,9 +226,12 @@ class Blend:
                 weights[piece.columns] = self.factors[piece.kernel] @ weights[piece.columns]
         return weights
 
+    def only(self, kernel: str) -> Blend:
+        return Blend({kernel: self.kernels[kernel]}, {kernel: 1.0})
+
     def unit_features(self, piece: Piece, batch: Batch) -> Any:
         """One piece of the outline for these texts, as if its kernel were the only one."""
-        alone = Blend({piece.kernel: self.kernels[piece.kernel]}, {piece.kernel: 1.0})
+        alone = self.only(piece.kernel)
         if piece.is_sparse:
             return self.sparse_features(alone.pieces(batch)[0]).astype(np.float32)
         return alone.embed(batch).dense

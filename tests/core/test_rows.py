@@ -24,6 +24,9 @@ def test_products_agree_with_scipy(width, instruction_set):
     assert_allclose(product, (X @ sparse).toarray(), atol=1e-12)
     left = rng.normal(size=(30, width))
     assert_allclose(rows.sample(left, single), (left @ single.T)[X.nonzero()], atol=1e-12)
+    left, right = packed[:30], np.hstack([single, -2 * single])
+    unpacked = np.hstack([left % 16, left // 16]) - 8.0
+    assert_allclose(rows.sample(left, right), (unpacked @ right.T)[X.nonzero()], atol=1e-12)
 
 
 def test_select_moves_scales_and_accounts_for_what_it_drops():
