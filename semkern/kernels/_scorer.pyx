@@ -12,7 +12,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
 
 from ..lexicon._speller cimport MOST_PARTS
-from ..text._scan cimport Bag
+from ..text._scan cimport Bag, fill_each
 from ..text._split cimport Text, text_of
 from ._binding cimport (
     CACHE_LINE,
@@ -238,12 +238,7 @@ cdef int embed_round(Scorer scorer, Workspace work, const Text* texts, int n) ex
     cdef Scaling scaling
     cdef float* factor
     cdef int i, kernel
-    for i in range(n):
-        (<Bag>work.bags[i]).split(texts[i])
-    for i in range(n):
-        (<Bag>work.bags[i]).look_up()
-    for i in range(n):
-        (<Bag>work.bags[i]).count()
+    fill_each(work.bags, texts, n)
     memset(&work.features[0, 0], 0, n * work.features.shape[1] * sizeof(float))
     memset(work.totals, 0, n * sizeof(Totals))
     while work.bindings.look_up(work.bags, n, start):

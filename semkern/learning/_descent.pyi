@@ -5,6 +5,7 @@ import numpy as np
 from .features import Features
 
 LANES: int
+FEW_LANES: int
 WIDTH_STEP: int
 DENSE_ONE: int
 

@@ -35,11 +35,11 @@ cdef extern from "_dispatch.h" nogil:
 
 cpdef enum:
     LANES = 16
+    FEW_LANES = 4  # with no more problems, the sparse weights take a quarter of the cache
     WIDTH_STEP = 64
     DENSE_ONE = 32767
 
 cdef enum:
-    FEW_LANES = 4  # with no more problems, the sparse weights take a quarter of the cache
     AHEAD = 8  # visits
     MAX_SWEEPS = 1000
 

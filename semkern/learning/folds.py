@@ -45,18 +45,28 @@ class Folds(NamedTuple):
     def solve(
         self, solver: Solver, examples: TrainingRows, start: Solution | None = None
     ) -> tuple[Solution, np.ndarray]:
-        """The solution for all the `examples`, and scores for `held`. Labelled rows come first.
-
-        The first fold's model is a step on the way to the whole one.
-        """
+        """The solution for all the `examples`, and scores for `held`. Labelled rows come first."""
         of_example = np.full(len(examples.rows), -1)
         of_example[: len(self.of_row)] = self.of_row
         of_held = self.of_row[self.held]
+        folds = np.unique(of_held)
         rough = replace(solver, tolerance=np.interp(len(of_example), FOLD_ROWS, FOLD_TOLERANCES))
         scores = np.empty((len(of_held), examples.sides.shape[1]), np.float32)
-        solution = None
-        for fold in np.unique(of_held):
-            rest = rough.solve(examples.take(of_example != fold), solution or start)
+
+        def score(fold: int, rest: Solution) -> None:
             scores[of_held == fold] = rest.scores(examples.rows[of_example == fold])
+
+        if solver.has_few_classes:  # threads cannot share those, so they share the folds
+            whole = solver.begin(examples, start)
+            rests = [rough.begin(examples.take(of_example != fold), start) for fold in folds]
+            solver.finish([whole, *rests])
+            for fold, rest in zip(folds, rests, strict=True):
+                score(fold, rest)
+            return whole, scores
+
+        solution = None  # the first fold's is a step on the way to it, and the others start from it
+        for fold in folds:
+            rest = rough.solve(examples.take(of_example != fold), solution or start)
+            score(fold, rest)
             solution = solution or solver.solve(examples, rest)
         return solution or solver.solve(examples, start), scores

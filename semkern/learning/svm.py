@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.blocks import fill_blocks, run_blocks, slices, worker_count
-from ._descent import LANES, Descent
+from ._descent import FEW_LANES, LANES, Descent
 from .features import Features
 
 TOLERANCE = 0.1  # LIBLINEAR's own default
@@ -107,12 +107,18 @@ class Solver:
 
     def solve(self, examples: TrainingRows, start: Solution | None = None) -> Solution:
         """`start` is this solver's solution for similar examples, which saves sweeps."""
+        solution = self.begin(examples, start)
+        self.finish([solution])
+        return solution
+
+    def begin(self, examples: TrainingRows, start: Solution | None) -> Solution:
+        """A solution that is still to be finished."""
         rows, classes = examples.rows, self.class_groups()
         bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
         member_costs, other_costs = np.array([self.member_costs, self.other_costs], np.float32)
         weights = examples.weights.astype(np.float32)[:, None]
 
-        def begin(group: int) -> Descent:
+        def begin_group(group: int) -> Descent:
             columns = classes[group]
             sides = examples.sides[:, columns].astype(np.float32)
             by_side = np.where(sides > 0, member_costs[columns], other_costs[columns])
@@ -124,15 +130,27 @@ class Solver:
             return Descent(self.features, rows, costs, duals, baselines, bias, self.tolerance)
 
         n_jobs = threads_for(self.features, rows, self.n_jobs)
-        groups = list(run_blocks(begin, range(len(classes)), n_jobs))
+        groups = list(run_blocks(begin_group, range(len(classes)), n_jobs))
+        return Solution(self.features, rows, groups, self.n_jobs)
+
+    def finish(self, solutions: list[Solution]) -> None:
+        """Solve them side by side."""
+        rows = np.concatenate([solution.rows for solution in solutions])
+        groups = [group for solution in solutions for group in solution.groups]
         sweeps = STEP_WORK // self.features.values_in(rows) + 1
+        n_jobs = threads_for(self.features, rows, self.n_jobs)
         while not all(list(run_blocks(lambda group: group.advance(sweeps), groups, n_jobs))):
             pass
-        return Solution(self.features, rows, groups, self.n_jobs)
+
+    @property
+    def has_few_classes(self) -> bool:
+        """Then reading the rows is most of the work, and a second thread would only repeat it."""
+        return len(self.member_costs) <= FEW_LANES
 
     def class_groups(self) -> list[slice]:
         """As few groups as give each thread the same number of them."""
-        classes, workers = len(self.member_costs), worker_count(self.n_jobs)
+        classes = len(self.member_costs)
+        workers = 1 if self.has_few_classes else worker_count(self.n_jobs)
         count = min(workers * math.ceil(classes / (LANES * workers)), classes)
         return [slice(classes * i // count, classes * (i + 1) // count) for i in range(count)]
 

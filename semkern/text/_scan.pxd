@@ -46,8 +46,11 @@ cdef class Bag:
     cdef int64_t terms_capacity, places_capacity, opening_capacity, pair_name_capacity
 
     cdef int fill(self, Text text) except -1 nogil
-    # The three steps of `fill`. Each fetches for the next, so it pays to take turns among bags.
+    # The three steps of `fill`.
     cdef int split(self, Text text) except -1 nogil
     cdef void look_up(self) noexcept nogil
     cdef int count(self) except -1 nogil
     cdef const uint8_t* name(self, const Term* term, int64_t* length) except NULL nogil
+
+
+cdef int fill_each(void** bags, const Text* texts, int64_t n) except -1 nogil

@@ -22,7 +22,8 @@ cdef extern from "_dispatch.h" nogil:
 
 cdef enum:
     AHEAD = 32  # words
-    CHARACTERS_A_COLUMN = 10  # a guess at a batch's columns, as growing their table is slow
+    BAGS = 8  # texts that are counted together
+    CHARACTERS_A_COLUMN = 6  # a guess at a batch's columns, as growing their table is slow
     MOST_FIRST_COLUMNS = 1 << 16
     PLACES_A_MENTION = 8  # in a bag's hash table: a collision costs a mispredicted branch
     CACHED_PLACES = 16384  # beyond these, a missed cache costs more
@@ -77,10 +78,13 @@ cdef class Scanner:
         A row lists its terms as they first appear, pairs last. The options are those of `Bag`.
         """
         cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
-        cdef int64_t i, length = 0, n = len(held)
+        cdef int64_t i, size, first = 0, length = 0, n = len(held)
         cdef uint8_t[::1] memory = np.empty((n + 1) * sizeof(Text), np.uint8)
         cdef Text* batch = <Text*>&memory[0]
-        cdef Bag bag = Bag(self, stop_words, parts, pairs, dropped)
+        cdef void* bags[BAGS]
+        owned = [Bag(self, stop_words, parts, pairs, dropped) for _ in range(min(n, BAGS))]
+        for i, bag in enumerate(owned):
+            bags[i] = <void*>bag
         indptr = np.zeros(n + 1, np.int64)
         cdef int64_t[::1] ends = indptr
         for i in range(n):
@@ -88,10 +92,11 @@ cdef class Scanner:
             length += batch[i].length
         cdef Tally tally = Tally(min(length // CHARACTERS_A_COLUMN, MOST_FIRST_COLUMNS))
         with nogil:
-            for i in range(n):
-                bag.fill(batch[i])
-                tally.add_row(bag)
-                ends[i + 1] = tally.size
+            while first < n:
+                size = min(n - first, BAGS)
+                fill_each(bags, batch + first, size)
+                tally.add_rows(bags, size, &ends[first + 1])
+                first += size
         return (
             indptr, copied(tally.columns, tally.size), copied(tally.counts, tally.size),
             tally.names, copied(tally.entries, tally.names.size),
@@ -257,6 +262,18 @@ cdef class Bag:
         return self.pair_name
 
 
+cdef int fill_each(void** bags, const Text* texts, int64_t n) except -1 nogil:
+    """`fill` for n bags. Each step fetches for the next, so they take turns while they wait."""
+    cdef int64_t i
+    for i in range(n):
+        (<Bag>bags[i]).split(texts[i])
+    for i in range(n):
+        (<Bag>bags[i]).look_up()
+    for i in range(n):
+        (<Bag>bags[i]).count()
+    return 0
+
+
 cdef void cut_dropped(Bag bag) noexcept nogil:
     """Take out the words of each dropped term, be it one word or a phrase."""
     cdef Word* words = bag.splitter.words
@@ -349,13 +366,36 @@ cdef class Tally:
         free(self.columns)
         free(self.counts)
 
+    cdef int add_rows(self, void** bags, int64_t n, int64_t* ends) except -1 nogil:
+        """A row for each bag. `ends` gets where each row ends."""
+        cdef int64_t i
+        for i in range(n):
+            self.fetch_columns(<Bag>bags[i])
+        for i in range(n):
+            self.fetch_names(<Bag>bags[i])
+        for i in range(n):
+            self.add_row(<Bag>bags[i])
+            ends[i] = self.size
+        return 0
+
+    cdef void fetch_columns(self, Bag bag) noexcept nogil:
+        cdef int64_t i
+        for i in range(bag.size):
+            prefetch(home_of(self.column_of, bag.terms[i].key))
+        for i in range(min(bag.first_pair, bag.pairs)):
+            prefetch(bag.scanner.entries.starts + max(bag.terms[i].entry, 0))
+
+    cdef void fetch_names(self, Bag bag) noexcept nogil:
+        """Those of the first terms. Most texts have a new pair of them, which needs a name."""
+        cdef int64_t i
+        for i in range(min(bag.first_pair, bag.pairs)):
+            prefetch(string_at(bag.scanner.entries, max(bag.terms[i].entry, 0)))
+
     cdef int add_row(self, Bag bag) except -1 nogil:
         cdef int64_t i
         cdef int32_t column
         reserve(&self.columns, &self.columns_capacity, self.size + bag.size, sizeof(int32_t))
         reserve(&self.counts, &self.counts_capacity, self.size + bag.size, sizeof(int32_t))
-        for i in range(bag.size):
-            prefetch(home_of(self.column_of, bag.terms[i].key))
         for i in range(bag.size):
             column = record_of(self.column_of, bag.terms[i].key).number
             if column < 0:

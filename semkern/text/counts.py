@@ -23,7 +23,7 @@ from .words import Words
 
 # A block takes a thread some milliseconds: enough to pay for its NumPy calls, and quick to stop.
 BLOCK_LENGTH = 2**21  # characters
-BLOCK_TEXTS = 4096
+BLOCK_TEXTS = 2500
 
 Analyzer = Callable[[str], Iterable[str]]
 
