@@ -37,7 +37,7 @@ def as_texts(texts: Any, name: str = "texts") -> list[str]:
 
 def as_strings(strings: Any, name: str = "texts") -> list[str]:
     """Any column or iterable of strings as a new list, or an error that names the row at fault."""
-    items = as_list(strings, name, "strings")
+    items = strings.copy() if type(strings) is list else as_list(strings, name, "strings")
     if are_fit_strings(items, MAX_CHARACTERS):
         return items
     return [as_string(item, row, name) for row, item in enumerate(items)]

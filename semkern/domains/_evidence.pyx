@@ -8,20 +8,20 @@ hand its evidence out again in proportion to that profile, which mutes a term's 
 
 cimport cython
 from libc.math cimport exp, pow
-from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from ..core._keys cimport KeyTable, record_of
+from ..core._keys cimport record_of
 from ..core._strings cimport Strings, reserve
 from ..text._names cimport TermIndex
-from ..text._scan cimport Bag, Scanner, Term
-from ..text._split cimport Text, text_of
+from ..text._scan cimport Term
 
 import numpy as np
 
 cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
+
+WEIGHED = np.dtype([(name, np.float64) for name in ("coverage", "peak", "has_extra", "terms")])
 
 cdef double REPEAT_POWER = 0.8  # a term's count is damped a little
 cdef double OPENING = 15  # the first terms count double, and the bonus falls by e over this many
@@ -51,43 +51,23 @@ def emphases(const int64_t[::1] indptr, const int32_t[::1] counts):
 
 
 @cython.final
-cdef class MentionList:
-    """One text's mentions. The buffers are reused from text to text."""
+cdef class Reading:
+    """One text's mentions and profile. The buffers are reused from text to text."""
 
-    cdef int32_t* rows
-    cdef double* weights
-    cdef int64_t size, rows_capacity, weights_capacity
+    def __cinit__(self, Weigher weigher not None):
+        cdef int64_t capacity = 0
+        self.bag = Bag(weigher.scanner, False, False, 0)
+        reserve(&self.profile, &capacity, weigher.lift.shape[0], sizeof(double))
 
     def __dealloc__(self):
         free(self.rows)
         free(self.weights)
-
-
-@cython.final
-cdef class Weighing:
-    """The results for a block of texts, and room for one text's profile."""
-
-    cdef tuple results
-    cdef double[:, ::1] shares
-    cdef double[::1] coverage, peaks, has_extra, profile
-
-    def __cinit__(self, int64_t texts, int64_t classes, int64_t columns):
-        self.results = np.zeros((texts, classes)), *np.zeros((3, texts))
-        self.shares, self.coverage, self.peaks, self.has_extra = self.results
-        self.profile = np.empty(columns)
+        free(self.profile)
 
 
 @cython.final
 cdef class Weigher:
     """It never changes, so threads can share it. The arguments are `EvidenceScorer`'s, checked."""
-
-    cdef Scanner scanner
-    cdef const int32_t[::1] indptr
-    cdef const int32_t[::1] indices
-    cdef const float[::1] data
-    cdef const double[::1] lift
-    cdef KeyTable extra
-    cdef int32_t classes, first_extra
 
     def __cinit__(self, Scanner scanner not None, cells, Strings extra not None, lift, classes):
         self.scanner, self.lift, self.classes = scanner, lift, classes
@@ -96,53 +76,43 @@ cdef class Weigher:
         self.extra = TermIndex(scanner.entries, extra).table
         self.first_extra = len(cells) - len(extra)
 
-    def weigh_texts(self, texts, titles, double title_weight):
-        """The fields of `Weighed`, in one pass from the texts' characters."""
-        cdef tuple held = (*titles, *texts)  # keeps them alive while the GIL is released
-        cdef int64_t i, n = len(texts)
-        if len(held) != 2 * n:
-            raise ValueError("each text needs a title")
-        cdef unsigned char[::1] memory = np.empty((2 * n + 1) * sizeof(Text), np.uint8)
-        cdef Text* passages = <Text*>&memory[0]
-        for i in range(2 * n):
-            passages[i] = text_of(held[i])
-        cdef Bag bag = Bag(self.scanner, False, False, 0)
-        cdef MentionList mentions = MentionList()
-        cdef Weighing work = Weighing(n, self.classes, self.lift.shape[0])
-        cdef int64_t[::1] sizes = np.zeros(n, np.int64)
-        with nogil:
-            for i in range(n):
-                mentions.size = 0
-                if passages[i].length:
-                    sizes[i] = self.read(bag, passages[i], title_weight, mentions)
-                sizes[i] += self.read(bag, passages[n + i], 1, mentions)
-                self.weigh(mentions.rows, mentions.weights, mentions.size, work, i)
-        return (*work.results, np.asarray(sizes))
-
     def weigh_mentions(self, mentions):
-        """The same from `Mentions`, and their weights after handing out."""
+        """From `Mentions`: each text's shares and `Weighed`, and the weights after handing out."""
         cdef const int64_t[::1] starts = mentions.rows.indptr
         cdef const int32_t[::1] rows = np.append(mentions.rows.values, np.int32(0))  # never empty
         cdef double[::1] handed = np.append(mentions.weights, 0.0)
         cdef int64_t i, n = len(mentions.rows)
-        cdef Weighing work = Weighing(n, self.classes, self.lift.shape[0])
+        cdef double[:, ::1] shares = np.empty((n, self.classes))
+        cdef Weighed[::1] weighed = np.empty(n, WEIGHED)
+        cdef Reading work = Reading(self)
         for i in range(n):
-            self.weigh(&rows[starts[i]], &handed[starts[i]], starts[i + 1] - starts[i], work, i)
-        return (*work.results, mentions.sizes), np.asarray(handed)[: starts[n]]
+            weighed[i] = self.weigh(
+                &rows[starts[i]], &handed[starts[i]], starts[i + 1] - starts[i], work.profile,
+                &shares[i, 0],
+            )
+            weighed[i].terms = mentions.sizes[i]
+        return shares.base, weighed.base, np.asarray(handed)[: starts[n]]
 
-    cdef int64_t read(self, Bag bag, Text text, double omega,
-                      MentionList mentions) except -1 nogil:
+    cdef int weigh_text(self, Reading work, Text text, Text title, double title_weight,
+                        double* shares, Weighed* weighed) except -1 nogil:
+        """The same from a text's characters."""
+        work.size = 0
+        cdef int64_t terms = self.read(work, title, title_weight) if title.length else 0
+        terms += self.read(work, text, 1)
+        weighed[0] = self.weigh(work.rows, work.weights, work.size, work.profile, shares)
+        weighed.terms = terms
+        return 0
+
+    cdef int64_t read(self, Reading work, Text text, double omega) except -1 nogil:
         """Add the mentions of one passage, and return the number of its terms."""
         cdef int64_t rank
         cdef int32_t row, extra
         cdef Term* term
-        bag.fill(text)
-        reserve(&mentions.rows, &mentions.rows_capacity, mentions.size + bag.size, sizeof(int32_t))
-        reserve(
-            &mentions.weights, &mentions.weights_capacity, mentions.size + bag.size, sizeof(double)
-        )
-        for rank in range(bag.size):
-            term = bag.terms + rank
+        work.bag.fill(text)
+        reserve(&work.rows, &work.rows_capacity, work.size + work.bag.size, sizeof(int32_t))
+        reserve(&work.weights, &work.weights_capacity, work.size + work.bag.size, sizeof(double))
+        for rank in range(work.bag.size):
+            term = work.bag.terms + rank
             row = term.entry
             if row < 0:
                 extra = record_of(self.extra, term.key).number
@@ -150,18 +120,18 @@ cdef class Weigher:
                     continue
                 row = self.first_extra + extra
             prefetch(&self.indptr[row])
-            mentions.rows[mentions.size] = row
-            mentions.weights[mentions.size] = omega * emphasis(term.count, rank)
-            mentions.size += 1
-        return bag.size
+            work.rows[work.size] = row
+            work.weights[work.size] = omega * emphasis(term.count, rank)
+            work.size += 1
+        return work.bag.size
 
-    cdef void weigh(self, const int32_t* rows, double* weights, int64_t size, Weighing work,
-                    int64_t text) noexcept nogil:
-        """Fill in one text's results. `weights` become those after handing out."""
-        cdef double* profile = &work.profile[0]
-        cdef double* shares = &work.shares[text, 0]
+    cdef Weighed weigh(self, const int32_t* rows, double* weights, int64_t size, double* profile,
+                       double* shares) noexcept nogil:
+        """Write shares that sum to 1, or are all 0. `weights` become those after handing out."""
         cdef int64_t i, column
         cdef double total = 0, peak = 0
+        cdef bint has_extra = False
+        memset(shares, 0, self.classes * sizeof(double))
         self.sum_profile(rows, weights, size, profile)
         self.hand_out(rows, weights, size, profile, shares)
         for column in range(self.classes):
@@ -170,10 +140,9 @@ cdef class Weigher:
             peak = max(peak, profile[column])
         for column in range(self.classes if total > 0 else 0):
             shares[column] /= total
-        work.coverage[text], work.peaks[text] = self.coverage(profile), peak
         for i in range(size):
-            if rows[i] >= self.first_extra:
-                work.has_extra[text] = 1
+            has_extra |= rows[i] >= self.first_extra
+        return Weighed(self.coverage(profile), peak, has_extra, 0)
 
     cdef void sum_profile(self, const int32_t* rows, const double* weights, int64_t size,
                           double* profile) noexcept nogil:

@@ -6,45 +6,39 @@ behind gets nothing, however many classes there are.
 """
 
 from libc.math cimport sqrt
-from libc.stdint cimport int64_t
-
-import numpy as np
 
 cdef double KEPT_SHARE = 0.02  # of the earlier shares, so that classes far behind are still ranked
 
 
-def reshared(const double[:, ::1] earlier, const double[:, ::1] scores):
-    """New shares for each row. A row of `earlier` sums to 1, or is all 0."""
-    if (earlier.shape[0], earlier.shape[1]) != (scores.shape[0], scores.shape[1]):
-        raise ValueError("each earlier share needs a score")
-    shares = np.empty((scores.shape[0], scores.shape[1]))
-    cdef double[:, ::1] out = shares
-    cdef int64_t i, column, size = scores.shape[1]
-    cdef double level, excess, rest
-    with nogil:
-        for i in range(scores.shape[0] if size else 0):
-            level, rest = level_of(&scores[i, 0], size), 1
-            for column in range(size):
-                rest -= KEPT_SHARE * earlier[i, column]
-            for column in range(size):
-                excess = max(scores[i, column] - level, 0)
-                out[i, column] = rest * excess * excess + KEPT_SHARE * earlier[i, column]
-    return shares
-
-
-cdef double level_of(const double* scores, int64_t size) noexcept nogil:
-    """By Newton's method on the length of the excesses, which is convex in the level and nearly
-    straight. It starts where the best score alone has length 1, and rises from there."""
+cdef void reshare(double* shares, const double* scores, int64_t size, double total,
+                  double* scratch) noexcept nogil:
+    """Replace shares that sum to 1, or are all 0, by those of the scores, which sum to `total`."""
+    cdef double excess, rest = 1, level = level_of(scores, size, scratch)
     cdef int64_t column
-    cdef double excess, total, squares, step = 1, level = scores[0] - 1
     for column in range(size):
-        level = max(level, scores[column] - 1)
+        rest -= KEPT_SHARE * shares[column]
+    for column in range(size):
+        excess = max(scores[column] - level, 0)
+        shares[column] = total * (rest * excess * excess + KEPT_SHARE * shares[column])
+
+
+cdef double level_of(const double* scores, int64_t size, double* above) noexcept nogil:
+    """By Newton's method on the length of the excesses, which is convex in the level and nearly
+    straight. It starts where the best score alone has length 1, and rises from there. So a score
+    that it has passed can be dropped: `above` has the others."""
+    cdef int64_t i, kept
+    cdef double score, total, squares, step, level = scores[0] - 1
+    for i in range(size):
+        level = max(level, scores[i] - 1)
     for _ in range(50):  # a handful do, unless the scores are not finite
-        total = squares = 0
-        for column in range(size):
-            excess = max(scores[column] - level, 0)
-            total += excess
-            squares += excess * excess
+        kept = 0
+        for i in range(size):
+            above[kept] = score = scores[i]
+            kept += score > level
+        scores, size, total, squares = above, kept, 0, 0
+        for i in range(size):
+            total += above[i] - level
+            squares += (above[i] - level) * (above[i] - level)
         step = (squares - sqrt(squares)) / total
         level += step
         if step < 1e-7:  # which leaves an error of about its square

@@ -16,12 +16,11 @@ from ..kernels.linear_model import LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
 from ..learning.prior import Prior
-from ..learning.probabilities import evenness, sigmoid
+from ..learning.probabilities import evenness
 from ..learning.supervised import PRIOR_ALONE, Goal
 from ..learning.svm import TrainingRows
 from ..learning.training import learn
 from ..lexicon import Lexicon
-from ._shares import reshared
 from .classes import Description
 from .parts import Parts, linear_parts
 
@@ -43,12 +42,6 @@ ALONE, BESIDE_LABELS = Reliance(0.15, 0.001), Reliance(0.45, 1.0)
 # taught by other classes' texts, or is outscored by the classes that were taught.
 NARROW, BROAD = 0.65, 0.8
 
-LEAST_BELONGING = 0.01  # of a text whose only evidence is a word that was learnt
-FAINT_BELONGING = 0.1  # below this, a text's shares grow more even, as little speaks for any class
-# A text as near to its class as the labelled texts are, less one spread, has even odds of
-# belonging, and each spread of nearness adds this much to the log-odds.
-NEARNESS_LOG_ODDS = 3.0
-
 
 @dataclass(frozen=True, eq=False)
 class Adaptation:
@@ -56,7 +49,8 @@ class Adaptation:
 
     If there were labels, the model's probes give a text's nearness to each class, in spreads of the
     labelled texts' own, whose mean is `usual_nearness`. One from model format 1 `is_centred`: it
-    takes the roots of the shares, and shares out the scores as it did then.
+    takes the roots of the shares, and shares out the scores as it did then. For any other,
+    _weights.pyx shares them out.
     """
 
     model: LinearModel
@@ -114,36 +108,21 @@ class Adaptation:
         model = LinearModel.from_state(state.part("model"))
         fits = len(model.intercepts) == classes and model.probes.shape[1] in (0, classes)
         state.require(fits, "model", "needs a column for each class")
+        is_centred = state.value("is_centred", bool)
+        state.require(is_centred or model.scorer, "model", "does not fit the compiled pass")
         return cls(
             model,
             state.array("prior_weights", np.floating, (classes,)),
             state.value("usual_nearness", float),
-            state.value("is_centred", bool),
+            is_centred,
         )
 
-    def adapt(self, weights: np.ndarray, texts: list[str]) -> np.ndarray:
-        """Share each text's total weight out anew. Nearness to labelled texts can raise it."""
-        learnt, nearness, recognised = self.model.assess(texts)
-        roots, totals = self.roots(weights), weights.sum(axis=1)
-        scores = learnt + self.prior_weights * roots
-        if self.is_centred:
-            centred = scores + (roots - scores).mean(axis=1, keepdims=True)
-            return in_shares(np.maximum(centred, 0) ** 2) * totals[:, None]
-        belonging = np.full(len(texts), LEAST_BELONGING)
-        if nearness.shape[1]:
-            standing = nearness[np.arange(len(texts)), scores.argmax(axis=1)] - self.usual_nearness
-            belonging = np.maximum(belonging, sigmoid(NEARNESS_LOG_ODDS * (standing + 1)))
-        belonging = np.maximum(totals, recognised * belonging)[:, None]
-        if len(blank := np.flatnonzero(totals == 0)):
-            belonging[blank] *= self.has_content([texts[i] for i in blank.tolist()])
-        # The roots of the weights, over the root of their total, are those of the shares.
-        scores /= np.sqrt(belonging.clip(FAINT_BELONGING))
-        return belonging * reshared(in_shares(weights), scores)
-
-    def has_content(self, texts: list[str]) -> np.ndarray:
-        """A column: whether each text has a term of the training texts that is no function word."""
-        batch = self.model.space.batch(texts)
-        return batch.tf.multiply(1.0 * (batch.is_content & (batch.known >= 0))[:, None]) > 0
+    def centred(self, weights: np.ndarray, texts: list[str]) -> np.ndarray:
+        """Share each text's total weight out anew, for one that `is_centred`."""
+        roots = self.roots(weights)
+        scores = self.model.scores(texts) + self.prior_weights * roots
+        scores += (roots - scores).mean(axis=1, keepdims=True)
+        return in_shares(np.maximum(scores, 0) ** 2) * weights.sum(axis=1, keepdims=True)
 
     def roots(self, weights: np.ndarray) -> np.ndarray:
         return np.sqrt(in_shares(weights) if self.is_centred else weights)

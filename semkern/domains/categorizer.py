@@ -133,11 +133,15 @@ class Categorizer:
         return weights
 
     def weigh_block(self, texts: list[str], titles: list[str], out: np.ndarray) -> None:
+        adaptation, full = self.adaptation, self.scorer.FULL_WEIGHT
         parser = as_parser(self.settings.parser)
-        out[:] = self.scorer.weights(texts, titles, self.settings.title_weight, parser)
-        if self.adaptation is not None:
-            full = self.scorer.FULL_WEIGHT
-            out[:] = full * self.adaptation.adapt(out / full, list(map(with_title, titles, texts)))
+        steps = self.scorer.weighing(texts, titles, self.settings.title_weight, parser, out)
+        whole = list(map(with_title, titles, texts)) if adaptation and any(titles) else texts
+        if adaptation and not adaptation.is_centred:
+            steps.by_adaptation(adaptation, whole, full)
+        steps.run()
+        if adaptation and adaptation.is_centred:
+            out[:] = full * adaptation.centred(out / full, whole)
 
     def passing(self, weights: np.ndarray) -> np.ndarray:
         return (weights > 0) & (weights >= self.settings.threshold)
@@ -156,13 +160,13 @@ class Categorizer:
 
     def predict(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> np.ndarray:
         weights = self.transform(texts, titles)
-        passing = self.passing(weights)
         if not self.settings.multilabel:
-            best = np.where(passing.any(axis=1), weights.argmax(axis=1), -1)
+            best = weights.argmax(axis=1)
+            best[~self.passing(weights[np.arange(len(best)), best])] = -1
             return np.fromiter([*self.scorer.classes, None], object)[best]
         chosen = np.zeros(weights.shape, np.int64)
         np.put_along_axis(chosen, best_columns(weights, self.settings.top_k), 1, axis=1)
-        return chosen * passing
+        return chosen * self.passing(weights)
 
     def answers(self, texts: Iterable[str], titles: Iterable[str] | None = None) -> Verdicts:
         by_domains = isinstance(self.scorer, EvidenceScorer) and not self.scorer.has_seeds
@@ -175,7 +179,8 @@ class Categorizer:
         how = self.settings.title_weight, as_parser(self.settings.parser)
         parts = self.scorer.parts(text, title, *how)
         if self.adaptation is not None:
-            unadapted = self.scorer.weights([text], [title], *how) / self.scorer.FULL_WEIGHT
+            unadapted = replace(self, adaptation=None).transform([text], [title])
+            unadapted /= self.scorer.FULL_WEIGHT
             parts = self.adaptation.parts(parts, unadapted, with_title(title, text))
         parts, column_of = parts.dividing(weights[0]), self.scorer.classes.index
         return {label: parts.largest(column_of(label), words) for label, _ in self.rank(weights)[0]}

@@ -16,6 +16,7 @@ from ..core.sparse import SparseTable, scale_rows
 from ..core.state import State, fields_of
 from ..lexicon import Lexicon
 from ..lexicon.relations import sense_priors
+from ._weights import Weighing
 from .classes import Subjects
 from .mentions import Mentions, Passages, TermTable, by_part_of_speech
 from .parts import Parts
@@ -77,13 +78,19 @@ class DensityScorer:
         weights = counts.counts / sizes[phrase_of] * in_document[phrase_of]
         return self.table.mentions(phrases, counts, weights, parser)
 
-    def weights(
-        self, texts: list[str], titles: list[str], title_weight: float, parser: LinkGrammar | None
-    ) -> np.ndarray:
-        """Texts by classes."""
+    def weighing(
+        self,
+        texts: list[str],
+        titles: list[str],
+        title_weight: float,
+        parser: LinkGrammar | None,
+        out: np.ndarray,
+    ) -> Weighing:
+        """Fill `out`, texts by classes, with their weights. That leaves no step to take."""
         rows, weights, *_ = self.mentions(texts, titles, title_weight, parser)
         cells = self.table.cells
-        return (csr(weights, rows.values, rows.indptr, len(cells)) @ cells.matrix()).toarray()
+        out[:] = (csr(weights, rows.values, rows.indptr, len(cells)) @ cells.matrix()).toarray()
+        return Weighing(out)
 
     def parts(
         self, text: str, title: str, title_weight: float, parser: LinkGrammar | None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from ..lexicon import Lexicon
 from ..lexicon.domains import background_of, evidence_of, term_domains
 from ..lexicon.relations import background_idf, sense_priors
 from ._evidence import Weigher, emphases
+from ._weights import Weighing
 from .classes import Subjects
 from .mentions import ROLES, Mentions, Passages, TermTable, by_part_of_speech
 from .parts import Parts
-from .resemblance import Resemblance, Weighed, openings_of
+from .resemblance import Resemblance, openings_of
 from .seeds import seed_evidence
 from .syntax import LinkGrammar
 from .table import DomainTable
@@ -74,6 +76,9 @@ class EvidenceScorer:
         lift = background_of(lexicon, evidence) ** -0.5
         return cls(subjects.classes, table, lift, resemblance, any(subjects.seeds))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return EvidenceScorer, tuple(fields_of(self).values())
+
     def state(self) -> dict[str, Any]:
         return fields_of(self)
 
@@ -88,6 +93,7 @@ class EvidenceScorer:
         lift = state.array("lift", np.float64, (table.cells.columns,))
         return cls(classes, table, lift, resemblance, state.value("has_seeds", bool))
 
+    @cached_property
     def weigher(self) -> Weigher:
         table = self.table
         return Weigher(table.words.scanner, table.cells, table.extra, self.lift, len(self.classes))
@@ -101,35 +107,37 @@ class EvidenceScorer:
         weights = omega * emphases(counts.indptr, counts.counts)
         return self.table.mentions(passages, counts, weights, parser)
 
-    def weights(
-        self, texts: list[str], titles: list[str], title_weight: float, parser: LinkGrammar | None
-    ) -> np.ndarray:
-        """Texts by classes."""
+    def weighing(
+        self,
+        texts: list[str],
+        titles: list[str],
+        title_weight: float,
+        parser: LinkGrammar | None,
+        out: np.ndarray,
+    ) -> Weighing:
+        """The steps that fill `out`, texts by classes, with their weights."""
+        steps = Weighing(out)
         if parser is None:
-            weighed = Weighed(*self.weigher().weigh_texts(texts, titles, title_weight))
+            steps.by_evidence(self.weigher, texts, titles, title_weight)
         else:
-            weighed, _ = self.weigh(self.mentions(texts, titles, title_weight, parser))
-        if self.resemblance is None:
-            return weighed.shares * weighed.coverage[:, None]
-        return self.resemblance.refine(weighed, openings_of(texts, titles, title_weight))
-
-    def weigh(self, mentions: Mentions) -> tuple[Weighed, np.ndarray]:
-        """Also returns the mentions' weights after handing out."""
-        results, handed = self.weigher().weigh_mentions(mentions)
-        return Weighed(*results), handed
+            mentions = self.mentions(texts, titles, title_weight, parser)
+            steps.by_given_evidence(*self.weigher.weigh_mentions(mentions)[:2])
+        if self.resemblance is not None:
+            steps.by_resemblance(self.resemblance, openings_of(texts, titles, title_weight))
+        return steps
 
     def parts(
         self, text: str, title: str, title_weight: float, parser: LinkGrammar | None
     ) -> Parts:
         """How much each term of one text speaks for each class."""
         mentions = self.mentions([text], [title], title_weight, parser)
-        weighed, handed = self.weigh(mentions)
+        [shares], [weighed], handed = self.weigher.weigh_mentions(mentions)
         sums = self.table.sums_by_term(mentions, handed)[:, : len(self.classes)]
-        parts = Parts(mentions.names.take(), sums).dividing(np.sqrt(weighed.shares[0]))
+        parts = Parts(mentions.names.take(), sums).dividing(np.sqrt(shares))
         if self.resemblance is None:
             return parts
         [opening] = openings_of([text], [title], title_weight)
-        return parts.plus(self.resemblance.parts(weighed, opening))
+        return parts.plus(self.resemblance.parts(weighed["peak"], opening))
 
 
 def term_table(

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +19,9 @@ from ..kernels import RESEMBLANCE_KERNEL
 from ..kernels.linear_model import LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
-from ..learning.probabilities import sigmoid
 from ..lexicon import Lexicon, derived
 from ..lexicon.vectors import unit
-from ._shares import reshared
+from ._weights import cosine_weight
 from .classes import Subjects, descriptions_of
 from .parts import Parts, linear_parts
 from .table import DomainTable
@@ -30,27 +29,6 @@ from .table import DomainTable
 OPENING_CHARACTERS = 600  # the start of a text tells its subject as well as the whole does
 MOST_TITLE_REPEATS = 4  # counts are damped, so more would add little
 DOMAIN_DISCOUNT = 0.75  # the nearest of many domains is nearer by chance; this matches it to a seed
-
-# A cosine's weight beside the root of a WordNet share. It has halved when WordNet's evidence peaks
-# at HALVING_PEAK, which is about that of one telling word.
-COSINE_WEIGHT, HALVING_PEAK = 10.0, 20.0
-# The cosine with the nearest class that leaves open whether a text is about the classes, and what
-# a cosine adds to the log-odds that it is. WordNet's own odds are never taken as certain.
-NEUTRAL_COSINE, COSINE_LOG_ODDS, DOUBT = 0.26, 18.0, 0.1
-# The vectors may lack a seed that WordNet lacks. A text with one counts as at least this near.
-OWN_SEED_COSINE = 0.5
-LEAST_COSINE_ALONE = 0.22  # for a label with no evidence from WordNet; unrelated words have less
-LEAST_COSINE_WITHOUT_TERMS = 0.7  # a text of function words must be nearly a seed itself
-
-
-class Weighed(NamedTuple):
-    """What WordNet's evidence makes of some texts. A row of `shares` sums to 1, or is all 0."""
-
-    shares: np.ndarray
-    coverage: np.ndarray  # how far a text is about the classes; a half if nothing is known
-    peaks: np.ndarray  # the evidence for its likeliest class
-    has_extra: np.ndarray  # 1 if it has a seed that WordNet lacks
-    sizes: np.ndarray  # its number of terms, known or not
 
 
 @derived
@@ -88,35 +66,16 @@ class Resemblance:
         model = LinearModel.from_state(state.part("model"))
         starts = state.indices("starts", len(model.intercepts), classes)
         state.require((np.diff(starts, prepend=-1) > 0).all(), "starts", "must rise")
+        state.require(model.scorer, "model", "does not fit the compiled pass")
         return cls(model, starts)
 
-    def refine(self, weighed: Weighed, openings: list[str]) -> np.ndarray:
-        """From what WordNet makes of some texts to the categorizer's weights."""
-        cosines = self.model.scores(openings)
-        if len(self.starts) < cosines.shape[1]:
-            cosines = np.maximum.reduceat(cosines, self.starts, axis=1)
-        scores = np.sqrt(weighed.shares) + cosine_weights(weighed) * cosines
-        shares = reshared(weighed.shares, scores)
-
-        nearest = np.maximum(cosines.max(axis=1), OWN_SEED_COSINE * weighed.has_extra)
-        coverage = weighed.coverage
-        log_odds = np.log((coverage + DOUBT) / (1 - coverage + DOUBT))
-        belonging = sigmoid(log_odds + COSINE_LOG_ODDS * (nearest - NEUTRAL_COSINE))
-        least = np.where(weighed.sizes > 0, LEAST_COSINE_ALONE, LEAST_COSINE_WITHOUT_TERMS)
-        has_evidence = (weighed.peaks > 0) | (nearest >= least)
-        shares *= (belonging * has_evidence)[:, None]
-        return shares
-
-    def parts(self, weighed: Weighed, opening: str) -> Parts:
-        """What each term of one text adds to the scores that `refine` shares out."""
+    def parts(self, peak: float, opening: str) -> Parts:
+        """What each term of one text adds to the scores that are shared out. `peak` is WordNet's
+        evidence for its likeliest class."""
         terms, values = linear_parts(self.model, self.model.dense, opening)
         cosines = np.split(values.sum(axis=0), self.starts[1:])
         nearest = self.starts + [own.argmax() for own in cosines]
-        return Parts(terms, cosine_weights(weighed) * values[:, nearest]).centred()
-
-
-def cosine_weights(weighed: Weighed) -> np.ndarray:
-    return COSINE_WEIGHT / (1 + weighed.peaks[:, None] / HALVING_PEAK)
+        return Parts(terms, cosine_weight(peak) * values[:, nearest]).centred()
 
 
 def openings_of(texts: list[str], titles: list[str], title_weight: float) -> list[str]:

@@ -16,6 +16,7 @@ cpdef enum:
 cdef struct Binding:  # what a term adds to each kernel. Copies of its rows follow it in memory
     float idf
     float recognised_idf  # times how far the term is recognised
+    bint is_known_content  # a term of the training texts that is no function word
     int32_t next  # the bytes from here to a binding with more of the term's rows, or 0
     int32_t rows[MOST_KERNELS]  # the bytes from here to each kernel's row, or 0
     float weights[MOST_KERNELS]  # for one mention. 0 if the kernel does not read the term

@@ -229,6 +229,7 @@ cdef int draft(Binder binder, const Mention* mention, int32_t known, const int32
             drafts[part].rows[kernel] = fetched_row(source, reading.rows[part]) + 1
             drafts[part].weights[kernel] = reading.weights[part] * (idf if source.has_idf else 1)
     drafts.idf, drafts.recognised_idf = idf, idf * recognised
+    drafts.is_known_content = known >= 0 and kind == CONTENT_KIND
     return 0
 
 

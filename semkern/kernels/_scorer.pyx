@@ -6,25 +6,11 @@ overlap. Their dense parts are then multiplied by the dense weights, a tile at a
 """
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Malloc
 from libc.math cimport sqrtf
-from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memset
 
-from ..lexicon._speller cimport MOST_PARTS
 from ..text._scan cimport Bag, fill_each
-from ..text._split cimport Text, text_of
-from ._binding cimport (
-    CACHE_LINE,
-    MOST_KERNELS,
-    MOST_TEXTS,
-    STRETCH,
-    Binder,
-    Binding,
-    Bindings,
-    Mention,
-    Stretch,
-)
+from ._binding cimport CACHE_LINE, Binding, Mention, Stretch
 from ._sums cimport (
     BYTES,
     FLOATS,
@@ -53,30 +39,8 @@ cdef extern from "_dispatch.h" nogil:
     void prefetch "semkern_prefetch"(const void*)
 
 cdef enum:
-    MOST_ROWS = STRETCH * MOST_PARTS
     ROUND_LENGTH = 2000  # characters. A round ends with the tile that reaches this
     LONG_TEXT = 100_000  # characters. The buffers that a longer one needs are not kept
-
-
-cdef struct Part:  # of a text's row, for one kernel
-    int form
-    bint reads_words, reads_pairs
-    int64_t start, width, room  # the room is the width in whole registers
-    float length  # the root of the kernel's weight in the blend
-
-
-cdef struct Totals:  # over a text's terms
-    float squares[MOST_KERNELS]  # of the tf-idf that each kernel reads
-    float factors[MOST_KERNELS]  # that bring each kernel's features to their length
-    float words, recognised
-
-
-cdef struct Results:  # a row for each text, or NULL where they are not wanted
-    double* scores
-    double* probed
-    double* recognised
-    Py_ssize_t* best
-    double* factors
 
 
 cdef int64_t rounded_up(int64_t number, int64_t step) noexcept:
@@ -86,16 +50,6 @@ cdef int64_t rounded_up(int64_t number, int64_t step) noexcept:
 @cython.final
 cdef class Scorer:
     """A `LinearModel` laid out for the pass, given each piece's `TermRows`. Threads share it."""
-
-    cdef Binder binder
-    cdef object counter
-    cdef list idle  # workspaces
-    cdef Part parts[MOST_KERNELS]
-    cdef int size
-    cdef int64_t columns, probes, first_probe
-    cdef int64_t depth, stride  # the floats in a text's row: the dense features, and all
-    cdef float[:, :, ::1] weights  # the scores' groups of columns, and then the probes'
-    cdef float[::1] intercepts
 
     def __cinit__(self, model, declared):
         self.counter, self.idle = model.space.vocabulary.counter, []
@@ -147,52 +101,41 @@ cdef class Scorer:
         cdef int64_t n = len(texts)
         if scores.shape[0] != n or scores.shape[1] != self.columns:
             raise ValueError("the scores do not fit the texts")
-        cdef Results results = Results(&scores[0, 0], NULL, NULL, NULL, NULL)
+        cdef Results results = Results(&scores[0, 0], NULL, NULL, NULL, NULL, NULL)
         if probed is not None:
             if probed.shape[0] != n or probed.shape[1] != self.probes or len(recognised) != n:
                 raise ValueError("the results do not fit the texts")
             results.recognised = &recognised[0]
             if self.probes:
                 results.probed = &probed[0, 0]
-        self.run(tuple(texts), results)
+        self.run(texts, results)
 
     def fill_best(self, list texts, Py_ssize_t[::1] best):
         """Write the column of each text's highest score. A lone score stands for two columns."""
         if best.shape[0] != len(texts):
             raise ValueError("the results do not fit the texts")
-        self.run(tuple(texts), Results(NULL, NULL, NULL, &best[0], NULL))
+        self.run(texts, Results(NULL, NULL, NULL, NULL, &best[0], NULL))
 
     def fill_factors(self, list texts, double[:, ::1] factors):
         """Write each text's `Piece.scale`, in a column for each piece."""
         if factors.shape[0] != len(texts) or factors.shape[1] != self.size:
             raise ValueError("the results do not fit the texts")
-        self.run(tuple(texts), Results(NULL, NULL, NULL, NULL, &factors[0, 0]))
+        self.run(texts, Results(NULL, NULL, NULL, NULL, NULL, &factors[0, 0]))
 
-    cdef run(self, tuple texts, Results results):
-        """The tuple keeps the texts alive while the GIL is released."""
-        cdef int64_t i, size, first = 0, longest = 0, n = len(texts)
+    cdef run(self, list texts, Results results):
+        cdef Texts batch = Texts(texts)
+        cdef Workspace work = self.borrow()
+        with nogil:
+            score_texts(self, work, batch.items, batch.size, results)
+        self.give_back(work, batch)
+
+    cdef Workspace borrow(self):
         cdef Workspace work = self.idle.pop() if self.idle else Workspace(self)
-        cdef Text* batch = <Text*>PyMem_Malloc(n * sizeof(Text) + 1)
-        if not batch:
-            raise MemoryError()
-        try:
-            for i in range(n):
-                batch[i] = text_of(texts[i])
-                longest = max(longest, batch[i].length)
-            work.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
-            work.recognises = results.recognised != NULL
-            with nogil:
-                while first < n:
-                    size = round_size(batch + first, n - first)
-                    for i in range(first + size, min(first + 2 * size, n)):
-                        prefetch(batch[i].data)
-                        prefetch(<char*>batch[i].data + CACHE_LINE)
-                    embed_round(self, work, batch + first, size)
-                    score_round(self, work, first, size, results)
-                    first += size
-        finally:
-            PyMem_Free(batch)
-        if longest > LONG_TEXT:
+        work.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
+        return work
+
+    cdef give_back(self, Workspace work, Texts texts):
+        if texts.longest > LONG_TEXT:
             work.renew_bags(self.counter)
         self.idle.append(work)
 
@@ -200,16 +143,6 @@ cdef class Scorer:
 @cython.final
 cdef class Workspace:
     """What one thread needs. It is kept between calls, for the terms that it has bound."""
-
-    cdef list held
-    cdef void* bags[MOST_TEXTS]
-    cdef Bindings bindings
-    cdef int variant
-    cdef bint recognises
-    cdef float[:, ::1] features, products  # a row for each text of a round
-    cdef Totals totals[MOST_TEXTS]
-    cdef const uint8_t* rows[MOST_ROWS + 1]
-    cdef float weights[MOST_ROWS + 1]
 
     def __cinit__(self, Scorer scorer):
         self.renew_bags(scorer.counter)
@@ -222,6 +155,21 @@ cdef class Workspace:
         self.held = [Bag(counter.words.scanner, *options) for _ in range(MOST_TEXTS)]
         for i, bag in enumerate(self.held):
             self.bags[i] = <void*>bag
+
+
+cdef int score_texts(Scorer scorer, Workspace work, const Text* texts, int64_t n,
+                     Results results) except -1 nogil:
+    cdef int64_t i, size, first = 0
+    work.recognises = results.recognised != NULL
+    while first < n:
+        size = round_size(texts + first, n - first)
+        for i in range(first + size, min(first + 2 * size, n)):
+            prefetch(texts[i].data)
+            prefetch(<char*>texts[i].data + CACHE_LINE)
+        embed_round(scorer, work, texts + first, size)
+        score_round(scorer, work, first, size, results)
+        first += size
+    return 0
 
 
 cdef int64_t round_size(const Text* texts, int64_t n) noexcept nogil:
@@ -278,6 +226,7 @@ cdef void add_terms(Scorer scorer, Workspace work, int text) noexcept nogil:
     for start in range(stretch.start, stretch.first_pair if work.recognises else 0):
         work.totals[text].words += mentions[start].tf * mentions[start].binding.idf
         work.totals[text].recognised += mentions[start].tf * mentions[start].binding.recognised_idf
+        work.totals[text].has_content |= mentions[start].binding.is_known_content
 
 
 cdef inline int64_t gather(Workspace work, const Mention* mentions, int64_t n,
@@ -337,6 +286,8 @@ cdef void score_round(Scorer scorer, Workspace work, int64_t first, int n,
             results.factors[text * pieces + column] = totals.factors[pieces - 1 - column]
         if results.recognised:
             results.recognised[text] = totals.recognised / totals.words if totals.words > 0 else 0
+        if results.has_content:
+            results.has_content[text] = totals.has_content
 
 
 cdef void add_sparse_parts(Scorer scorer, Workspace work, int text) noexcept nogil:

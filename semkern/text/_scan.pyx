@@ -12,7 +12,7 @@ from libc.string cimport memchr, memcpy, memset
 from ..core._keys cimport Record, chained, home_of, key_of, may_hold, place_of, record_of
 from ..core._strings cimport Span, length_at, reserve, span_at, string_at
 from ._names cimport START, TermIndex, term_key
-from ._split cimport Word, text_of
+from ._split cimport Texts, Word, text_of
 from ._utf8 cimport TAG_FILLER
 
 import numpy as np
@@ -77,24 +77,19 @@ cdef class Scanner:
 
         A row lists its terms as they first appear, pairs last. The options are those of `Bag`.
         """
-        cdef tuple held = tuple(texts)  # keeps the texts alive while the GIL is released
-        cdef int64_t i, size, first = 0, length = 0, n = len(held)
-        cdef uint8_t[::1] memory = np.empty((n + 1) * sizeof(Text), np.uint8)
-        cdef Text* batch = <Text*>&memory[0]
+        cdef Texts batch = Texts(texts)
+        cdef int64_t i, size, first = 0, n = batch.size
         cdef void* bags[BAGS]
         owned = [Bag(self, stop_words, parts, pairs, dropped) for _ in range(min(n, BAGS))]
         for i, bag in enumerate(owned):
             bags[i] = <void*>bag
         indptr = np.zeros(n + 1, np.int64)
         cdef int64_t[::1] ends = indptr
-        for i in range(n):
-            batch[i] = text_of(held[i])
-            length += batch[i].length
-        cdef Tally tally = Tally(min(length // CHARACTERS_A_COLUMN, MOST_FIRST_COLUMNS))
+        cdef Tally tally = Tally(min(batch.length // CHARACTERS_A_COLUMN, MOST_FIRST_COLUMNS))
         with nogil:
             while first < n:
                 size = min(n - first, BAGS)
-                fill_each(bags, batch + first, size)
+                fill_each(bags, batch.items + first, size)
                 tally.add_rows(bags, size, &ends[first + 1])
                 first += size
         return (

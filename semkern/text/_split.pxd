@@ -27,6 +27,13 @@ cdef struct Text:  # a str, as Python stores it
     bint is_ascii
 
 
+@cython.final
+cdef class Texts:
+    cdef tuple held
+    cdef Text* items
+    cdef int64_t size, length, longest  # how many; their characters in all, and in the longest
+
+
 cdef struct Word:
     uint64_t key
     int32_t entry  # these two are for the scanner to fill in

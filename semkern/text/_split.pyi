@@ -1,3 +1,5 @@
+from collections.abc import Iterable
+
 import numpy as np
 
 KEEP: int
@@ -15,6 +17,9 @@ MARK: int
 VOICED: int
 HALF_VOICED: int
 UNSPACED: int
+
+class Texts:
+    def __init__(self, texts: Iterable[str]) -> None: ...
 
 class Splitter:
     def __init__(self, fold: np.ndarray) -> None: ...

@@ -100,6 +100,24 @@ cdef Text text_of(object text) except *:
 
 
 @cython.final
+cdef class Texts:
+    """Strings that can be read while the GIL is released, as this keeps them alive."""
+
+    def __cinit__(self, texts):
+        self.held = tuple(texts)
+        self.size = len(self.held)
+        cdef int64_t i, capacity = 0
+        reserve(&self.items, &capacity, self.size, sizeof(Text))
+        for i in range(self.size):
+            self.items[i] = text_of(self.held[i])
+            self.length += self.items[i].length
+            self.longest = max(self.longest, self.items[i].length)
+
+    def __dealloc__(self):
+        free(self.items)
+
+
+@cython.final
 cdef class Splitter:
     """The words of one text at a time. The buffers are reused from text to text."""
 

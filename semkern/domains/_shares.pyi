@@ -1,3 +1,0 @@
-import numpy as np
-
-def reshared(earlier: np.ndarray, scores: np.ndarray) -> np.ndarray: ...
