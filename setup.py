@@ -10,7 +10,9 @@ from setuptools import Extension, setup
 # SEMKERN_CHECKED=1 builds with bounds checks and AddressSanitizer: see docs/architecture.md.
 CHECKED = os.environ.get("SEMKERN_CHECKED") == "1"
 SANITIZE = ["-fsanitize=address", "-g"] if CHECKED else []
-OPTIMIZE = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=fast"]
+# With ipa-cp, GCC clones a function for a constant argument, and leaves the clone out of the
+# variants that _dispatch.h compiles for each instruction set.
+OPTIMIZE = [] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=fast", "-fno-ipa-cp"]
 
 extensions = [
     Extension(

@@ -172,7 +172,8 @@ cdef class Split:
         if <double>met * step * y_step < products * X.n * Y.n:
             least, heads = 0x7FFFFFFF, 0
         elif heads > most:
-            least = np.partition(self.memory[:line.size, 0], -most - 1)[line.size - most - 1]
+            counts = np.asarray(self.memory[:line.size, 0])
+            least = np.partition(counts[counts > least], -most - 1)[heads - most - 1]
         self.head_positions = np.empty(heads + 1, np.int32)
         self.tail_positions = np.empty(line.size + 1, np.int32)
         heads = 0
@@ -380,11 +381,11 @@ cdef inline void scatter "semkern_scatter"(void* job) noexcept nogil:
         scatter_rows(&tile, <double*>tile.out)
 
 
-cdef inline void fill_panel(const Tile* tile, real* panel) noexcept nogil:
+cdef inline void fill_panel(const Tile* tile, real* panel, int64_t lanes) noexcept nogil:
     """Smooth the tile's rows of X over the head."""
-    cdef int64_t i, q, rank, lanes = PANEL_BYTES // sizeof(real)
+    cdef int64_t i, q, rank
     cdef Query query
-    memset(panel, 0, tile.heads * PANEL_BYTES)
+    memset(panel, 0, tile.heads * lanes * sizeof(real))
     for i in range(tile.rows):
         for q in range(tile.query_ends[i], tile.query_ends[i + 1]):
             query = tile.queries[q]
@@ -394,10 +395,10 @@ cdef inline void fill_panel(const Tile* tile, real* panel) noexcept nogil:
                 )
 
 
-cdef inline void sum_column(const Tile* tile, int64_t j, real* column) noexcept nogil:
+cdef inline void sum_column(const Tile* tile, int64_t j, real* column,
+                            int64_t lanes) noexcept nogil:
     """The panel's rows against row j of the shard. Two entries a step halve the chain of sums."""
-    cdef int64_t i, lanes = PANEL_BYTES // sizeof(real)
-    cdef int64_t e = tile.shard.head_ends[j], end = tile.shard.head_ends[j + 1]
+    cdef int64_t i, e = tile.shard.head_ends[j], end = tile.shard.head_ends[j + 1]
     cdef const uint16_t* ranks = tile.shard.head_ranks
     cdef const real* values = <real*>tile.shard.head_values
     cdef const real* panel = <real*>tile.panel
@@ -416,12 +417,23 @@ cdef inline void sum_column(const Tile* tile, int64_t j, real* column) noexcept 
 
 
 cdef inline void add_head_rows(const Tile* tile, real* out, real* mirror) noexcept nogil:
+    """A few rows get a narrower panel. Each width is compiled as a constant."""
+    cdef int64_t lanes = PANEL_BYTES // sizeof(real)
+    if tile.rows > lanes // 2 or tile.products:
+        add_panel(tile, out, mirror, lanes)
+    elif tile.rows > lanes // 4:
+        add_panel(tile, out, mirror, lanes // 2)
+    else:
+        add_panel(tile, out, mirror, lanes // 4)
+
+
+cdef inline void add_panel(const Tile* tile, real* out, real* mirror, int64_t lanes) noexcept nogil:
     """Add the head's products to the cells, a group of columns at a time."""
-    cdef int64_t lanes = PANEL_BYTES // sizeof(real), group = CACHE_LINE // sizeof(real)
+    cdef int64_t group = CACHE_LINE // sizeof(real)
     cdef real by_column[MOST_GROUP * MOST_LANES]
     cdef real by_row[MOST_LANES * MOST_GROUP]
     cdef int64_t i, j, count, first = 0
-    fill_panel(tile, <real*>tile.panel)
+    fill_panel(tile, <real*>tile.panel, lanes)
     memset(by_column, 0, sizeof(by_column))
     while first < tile.columns:
         count = min(group, tile.columns - first)
@@ -432,7 +444,7 @@ cdef inline void add_head_rows(const Tile* tile, real* out, real* mirror) noexce
             if first < tile.mirrored:
                 for i in range(lanes // group + 1):
                     prefetch(mirror + (first + j + group) * tile.stride + i * group)
-            sum_column(tile, first + j, by_column + j * lanes)
+            sum_column(tile, first + j, by_column + j * lanes, lanes)
         if real is double and tile.products:
             (<Products>tile.products).add_columns(
                 tile.shard.first + first, count, <double*>by_column
@@ -590,11 +602,18 @@ cdef class Tiles:
 
 
 cdef int64_t list_touched(const Tile* tile, uint16_t* touched) noexcept nogil:
-    """List the cells that a one-row tile scatters to, and count them; -1 if they are many."""
-    cdef int64_t q, start, length, count = 0
-    for q in range(tile.query_ends[1]):
-        start = tile.shard.tail_starts[tile.queries[q].low.tail]
-        length = tile.shard.tail_starts[tile.queries[q].high.tail] - start
+    """List the cells that a one-row tile scatters to, and count them; -1 if they are many.
+
+    Those of its weightiest term come first. They tend to be the best, which then keep others out.
+    """
+    cdef int64_t i, start, length, heaviest = 0, count = 0, size = tile.query_ends[1]
+    cdef const Query* query
+    for i in range(size):
+        heaviest = i if tile.queries[i].value > tile.queries[heaviest].value else heaviest
+    for i in range(size):
+        query = tile.queries + (heaviest + i) % size
+        start = tile.shard.tail_starts[query.low.tail]
+        length = tile.shard.tail_starts[query.high.tail] - start
         if (count + length) * REVISIT > tile.columns:
             return -1
         memcpy(touched + count, tile.shard.tail_rows + start, 2 * length)

@@ -18,6 +18,8 @@ cdef extern from "_dispatch.h" nogil:
 cdef enum:
     CHUNK = 32  # cells that are compared with the worst at once
 
+cdef double LEAST_POSITIVE = np.nextafter(0, 1)
+
 
 cdef struct Heap:
     double* values
@@ -95,11 +97,13 @@ cdef void visit_cells(Heap heap, real* cells, int64_t first, int64_t count,
     while heap.values[0] < 0 and j < count:
         offer(heap, cells[j], first + j)
         cells[j], j = 0, j + 1
+    cdef double least = max(heap.values[0], LEAST_POSITIVE)
     for e in range(length):
         j = listed[e]
         value, cells[j] = cells[j], 0
-        if (value >= heap.values[0]) & (value > 0):
+        if value >= least:
             offer(heap, value, first + j)
+            least = max(heap.values[0], LEAST_POSITIVE)
 
 
 @cython.final
