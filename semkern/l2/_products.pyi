@@ -1,6 +1,10 @@
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..core.rounded import RoundedRows
+
+def dot_products(queries: np.ndarray, members: np.ndarray, variant: int) -> np.ndarray: ...
 
 class Products:
     def __init__(

@@ -6,13 +6,14 @@ of Y then pass over the panel together, with all their sums in registers.
 """
 
 cimport cython
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from ..core._rows cimport address_of
 
 import numpy as np
 
 from ..core.arrays import aligned_zeros
+from ..core.rounded import RoundedRows
 
 cdef extern from "_dispatch.h" nogil:
     """
@@ -80,6 +81,28 @@ cdef class Products:
         for part in range(self.size):
             job = Columns(self.factors + part, first, count, cells)
             add_columns_variants[self.variant](&job)
+
+
+def dot_products(queries, members, int variant):
+    """queries @ members.T, for int16 rows of an even width whose products fit 32 bits."""
+    cdef int64_t i, j, count, size, start = 0, n = len(queries), m = len(members)
+    pair = RoundedRows(members, np.ones(m)), RoundedRows(queries, np.ones(n))
+    cdef Products products = Products([pair], (m, n), variant)
+    cdef double[:, ::1] out = np.empty((n, m))
+    cdef double[PANEL_COLUMNS * PANEL_ROWS] cells
+    with nogil:
+        while start < m:
+            size, i = min(m - start, PANEL_ROWS), 0
+            products.fill_panels(start, start + size)
+            while i < n:
+                count = min(n - i, PANEL_COLUMNS)
+                memset(cells, 0, sizeof(cells))
+                products.add_columns(i, count, cells)
+                for j in range(count):
+                    memcpy(&out[i + j, start], cells + j * PANEL_ROWS, size * sizeof(double))
+                i += count
+            start += size
+    return out.base
 
 
 cdef inline void columns_loop "semkern_add_columns"(void* pointer, int lanes) noexcept nogil:

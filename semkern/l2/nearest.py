@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.blocks import slices
 from ._best import Best
+from ._products import dot_products
 from .index import variant
 from .term_vectors import rounded
 
@@ -21,13 +22,18 @@ LARGEST_GROUP = 4096  # only near copies fill one; those past it are not found
 GROUPS_SEARCHED = 6
 CENTRING_ROUNDS = 2  # of k-means; more find hardly more neighbours
 CENTRING_STEP = 4  # one vector in this many is enough to move the centres
-QUERIES_AT_ONCE = 2048
+QUERIES_AT_ONCE = 512
 
 
 def grouped(numbers: np.ndarray, count: int) -> list[np.ndarray]:
     """For each number below `count`, the places where it occurs."""
     ends = np.bincount(numbers, minlength=count).cumsum()
     return np.split(np.argsort(numbers, kind="stable"), ends[:-1])
+
+
+def paired(vectors: np.ndarray) -> np.ndarray:
+    """As int16 of an even width, which is how they are multiplied."""
+    return (np.pad(vectors, ((0, 0), (0, 1))) if vectors.shape[1] % 2 else vectors).astype(np.int16)
 
 
 class NearestVectors:
@@ -56,9 +62,10 @@ class NearestVectors:
         best = Best(len(queries), k, math.inf, variant())
         for group, asking in self.visits(queries):
             start, stop = self.starts[group : group + 2]
-            members = self.vectors[start:stop].astype(np.float32)
+            members = paired(self.vectors[start:stop])
             for part in slices(len(asking), QUERIES_AT_ONCE):
-                best.take(queries[asking[part]].astype(np.float32) @ members.T, asking[part], start)
+                products = dot_products(paired(queries[asking[part]]), members, variant())
+                best.take(products, asking[part], start)
         products, places = best.ranked()
         return products, np.append(self.members, -1)[np.minimum(places, len(self.members))]
 

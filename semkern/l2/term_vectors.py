@@ -20,10 +20,10 @@ from ..lexicon.vectors import unit, vector_rows
 from ..text.counts import TermCounter
 from ..text.words import Words
 
-# Vectors are whole numbers at this length. Their products are then exact in float32, so an order
-# or a neighbour never depends on the BLAS, the threads or the other terms in a batch.
+# Vectors are whole numbers at this length. Their products are then exact, so an order or a
+# neighbour never depends on the processor or on the other terms in a batch.
 LENGTH = 127
-TERMS_AT_ONCE = 2048  # in float64, which stays in cache
+TERMS_AT_ONCE = 512  # in float64, which stays in cache
 LEAST_SIMILARITY = 0.15  # a cosine below this is what unrelated terms have by chance
 
 

@@ -26,7 +26,7 @@ def summed_vectors(lexicon: Lexicon, weights: scipy.sparse.csr_array) -> np.ndar
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20)
+    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None], 1e-20)
 
 
 def unit_vectors_of(lexicon: Lexicon, terms: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from semkern import TermOrder, l2_features, l2_kernel, l2_neighbors, order_terms
 from semkern.l2 import nearest
+from semkern.l2._products import dot_products
+from semkern.l2.index import variant
 from semkern.l2.nearest import NearestVectors
 from semkern.l2.stringing import strung_together
 from semkern.l2.term_vectors import LEAST_SIMILARITY, LENGTH, rounded
@@ -143,3 +145,10 @@ def test_a_path_takes_each_term_once_and_keeps_the_best_pairs_together(seed):
     mutual = (best[best] == np.arange(200)) & (products.max(axis=1) > LEAST_SIMILARITY * LENGTH**2)
     assert mutual.any()
     assert (abs(at - at[best])[mutual] == 1).all()
+
+
+@pytest.mark.parametrize(("n", "m", "width"), [(0, 5, 2), (5, 0, 2), (9, 33, 6), (17, 70, 512)])
+def test_dot_products_of_whole_numbers_are_exact(n, m, width, instruction_set):
+    rng = np.random.default_rng(n)
+    queries, members = (rng.integers(-2000, 2000, (size, width), np.int16) for size in (n, m))
+    assert np.array_equal(dot_products(queries, members, variant()), queries * 1.0 @ members.T)
