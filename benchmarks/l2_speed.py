@@ -110,7 +110,8 @@ def kernel(corpora: list[str]) -> None:
     for names, X, T, G in inputs(corpora):
         for peer in by_mkl, by_sklearn:
             np.testing.assert_allclose(peer(T[:50], X, G), l2_kernel(T[:50], X, **BAND), atol=1e-12)
-        shapes = {"train x train": X, "test x train": T, "100 queries": T[:100], "1 query": T[:1]}
+        shapes = {"train x train": X, "test x train": T}
+        shapes |= {"100 queries": T[:100], "5 queries": T[:5], "1 query": T[:1]}
         for shape, A in shapes.items():
             ours = partial(l2_kernel, A, X, **BAND, n_jobs=1)
             double, single, writing, *peers = race(

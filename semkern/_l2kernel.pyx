@@ -249,18 +249,19 @@ cdef void index_rows(Entries* entries, Line line, Split split, Rows Y, Posting* 
     cdef const Rank* ranks = split.ranks
     cdef uint16_t* head_ranks = entries.head_ranks
     cdef int64_t j, e, k, heads = 0, tails = 0
-    cdef bint has_head = split.heads
     cdef Rank here, following
     cdef double scale, value
     entries.head_ends[0] = 0
-    for j in range(entries.rows):
+    if not split.heads:
+        memset(entries.head_ends, 0, (entries.rows + 1) * sizeof(int64_t))
+        tails = list_tail(entries, Y, places, ranks, tail)
+    for j in range(entries.rows if split.heads else 0):
         scale = Y.scale[entries.first + j]
         for e in range(Y.indptr[entries.first + j], Y.indptr[entries.first + j + 1]):
             k = places[3 * <int64_t>columns[e]] if places else columns[e]
             here, following, value = ranks[k], ranks[k + 1], data[e] * scale
-            if has_head:
-                head_ranks[heads], values[heads] = here.head, <real>value
-                heads += following.head - here.head
+            head_ranks[heads], values[heads] = here.head, <real>value
+            heads += following.head - here.head
             tail[tails].value, tail[tails].place = value, <uint64_t>here.tail << 16 | j
             tails += following.tail - here.tail
         head_ranks[heads], values[heads] = 0, 0
@@ -268,6 +269,29 @@ cdef void index_rows(Entries* entries, Line line, Split split, Rows Y, Posting* 
         entries.head_ends[j + 1] = heads
     entries.tail_rows, entries.tail_values = head_ranks + heads, values + heads
     sort_tail(tail, tails, entries.tail_starts, split.tails, head_ranks + heads, values + heads)
+
+
+cdef int64_t list_tail(const Entries* entries, Rows Y, const int32_t* places, const Rank* ranks,
+                       Posting* tail) noexcept nogil:
+    """The same with no head. Rows are then short, and a loop for each would end unforeseen. So one
+    loop takes all the entries, and finds a row's number marked at its first."""
+    cdef const int64_t* indptr = &Y.indptr[entries.first]
+    cdef int64_t e, k, j, count = indptr[entries.rows] - indptr[0], tails = 0
+    if not count:
+        return 0
+    cdef const int32_t* columns = &Y.indices[indptr[0]]
+    cdef const double* data = &Y.data[indptr[0]]
+    cdef const double* scales = &Y.scale[entries.first]
+    cdef uint16_t* marks = entries.head_ranks  # which is free until the postings are sorted
+    memset(marks, 0, count * sizeof(uint16_t))
+    for j in range(entries.rows):
+        marks[indptr[j] - indptr[0]] = j
+    j = 0
+    for e in range(count):
+        j, k = max(j, marks[e]), places[3 * <int64_t>columns[e]] if places else columns[e]
+        tail[tails] = Posting(data[e] * scales[j], <uint64_t>ranks[k].tail << 16 | j)
+        tails += ranks[k + 1].tail - ranks[k].tail
+    return tails
 
 
 cdef void sort_tail(const Posting* tail, int64_t count, uint32_t* starts, int64_t ranks,

@@ -103,7 +103,7 @@ def test_every_route_agrees_with_a_dense_reference(seed, instruction_set, monkey
     rng = np.random.default_rng(seed)
     choose_a_route(rng, monkeypatch)
     m = rng.choice([2, 5, 90, 300])
-    X, Y = (documents(rng, rng.choice([2, 31, 32, 33, 150]), m) for _ in range(2))
+    X, Y = (documents(rng, rng.choice([2, 12, 31, 32, 33, 150]), m) for _ in range(2))
     options = {
         "order": random_order(rng, m) if seed % 2 else None,
         "width": rng.choice([1, 2, 3.5, 4, 16]),
