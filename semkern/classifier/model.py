@@ -12,7 +12,7 @@ import numpy as np
 from ..core.checks import as_texts
 from ..core.ragged import Ragged
 from ..core.state import State, fields_of
-from ..kernels.linear_model import Assessment, LinearModel
+from ..kernels.linear_model import Assessment, LinearModel, for_each_class
 from ..kernels.space import FeatureSpace
 from ..learning.calibration import Calibration, decide
 from .examples import Form
@@ -95,6 +95,11 @@ class Classifier:
             return chosen.astype(np.int64)
         return [self.classes[row].tolist() for row in chosen]
 
+    def probabilities(self, texts: Iterable[str], n_jobs: int | None = None) -> np.ndarray:
+        """Those of `answers`, without the work on the rest."""
+        scores = for_each_class(self.linear.scores(as_texts(texts), n_jobs))
+        return self.calibration.probabilities(scores, self.multilabel)
+
     def answers(self, texts: Iterable[str], n_jobs: int | None = None) -> Answers:
         """The predictions, and all that there is to know about how sure they are."""
         return self.answers_from(self.assess(as_texts(texts), n_jobs))
@@ -102,9 +107,7 @@ class Classifier:
     def assess(self, texts: list[str], n_jobs: int | None) -> Assessment:
         """With a score for each class, also where there are two."""
         found = self.linear.assess(texts, n_jobs)
-        if found.scores.shape[1] > 1:
-            return found
-        return found._replace(scores=np.hstack([-found.scores, found.scores]))
+        return found._replace(scores=for_each_class(found.scores))
 
     def answers_from(self, assessment: Assessment) -> Answers:
         scores, to_classes, recognised = assessment

@@ -174,7 +174,7 @@ class SemanticSVC(ClassifierMixin, KernelEstimator):
             A row sums to 1, and its largest is the predicted label's. With several labels a text,
             each label has a probability of its own.
         """
-        return self._fitted().answers(X, self.n_jobs).probabilities
+        return self._fitted().probabilities(X, self.n_jobs)
 
     def confidence(self, X: Iterable[str]) -> np.ndarray:
         """Give the chance that `predict` is right, allowing that a text may be in no class.

@@ -118,8 +118,7 @@ class LinearModel:
     def best(self, texts: list[str], n_jobs: int | None = 1) -> np.ndarray:
         """The column of each text's highest score. With one column: 1 if it is above 0, else 0."""
         if self.scorer is None:
-            scores = self.scores(texts, n_jobs)
-            return (np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores).argmax(axis=1)
+            return for_each_class(self.scores(texts, n_jobs)).argmax(axis=1)
         best = np.empty(len(texts), np.intp)
         fill(self.scorer.fill_best, texts, n_jobs, best)
         return best
@@ -184,6 +183,11 @@ class LinearModel:
         idf = batch.idf * (batch.terms.entries != PAIR)
         part, whole = batch.tf.multiply(np.column_stack([idf * recognised, idf])).T
         return part / np.where(whole > 0, whole, 1)
+
+
+def for_each_class(scores: np.ndarray) -> np.ndarray:
+    """A lone score favours the second of two classes."""
+    return np.hstack([-scores, scores]) if scores.shape[1] == 1 else scores
 
 
 def read_sparse(state: State, shape: tuple[int, int]) -> np.ndarray:

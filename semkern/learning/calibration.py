@@ -70,7 +70,7 @@ class Calibration:
             mean = (to_best.sum() + USUAL_ROWS * USUAL_NEARNESS) / rows
             spread = ((((to_best - mean) ** 2).sum() + USUAL_ROWS * USUAL_SPREAD**2) / rows) ** 0.5
         plain = cls(sharpness, float(mean), float(spread))
-        _, odds = plain.clues(scores, to_best, multilabel)
+        _, odds = plain.clues(plain.probabilities(scores, multilabel), to_best, multilabel)
         slope, shift = fit_logistic(odds, (chosen == members).all(axis=1))
         return cls(sharpness, float(mean), float(spread), max(slope, 0.1), shift)
 
@@ -93,11 +93,14 @@ class Calibration:
             state.require(np.isfinite(value) and (value > 0 or not is_scale), name, "is invalid")
         return cls(**values)
 
+    def probabilities(self, scores: np.ndarray, multilabel: bool) -> np.ndarray:
+        return probabilities_of(self.sharpness * scores, multilabel)
+
     def clues(
-        self, scores: np.ndarray, nearness: np.ndarray, multilabel: bool
+        self, probabilities: np.ndarray, nearness: np.ndarray, multilabel: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """Nearness in spreads above the mean, and raw log-odds of being right."""
-        right = sureness(self.sharpness * scores, multilabel)
+        right = sureness(probabilities, multilabel)
         standing = (nearness - self.nearness) / self.spread
         return standing, logit(right) + NEARNESS_LOGIT * standing
 
@@ -105,8 +108,8 @@ class Calibration:
         self, scores: np.ndarray, nearness: np.ndarray, chosen: np.ndarray, multilabel: bool
     ) -> Chances:
         """`nearness` is each text's to its best class."""
-        probabilities = probabilities_of(self.sharpness * scores, multilabel)
-        standing, odds = self.clues(scores, nearness, multilabel)
+        probabilities = self.probabilities(scores, multilabel)
+        standing, odds = self.clues(probabilities, nearness, multilabel)
         # The log-ratio of two normal densities of one spread, OFF_TOPIC_DEPTH apart.
         evidence = OFF_TOPIC_DEPTH * (standing + OFF_TOPIC_DEPTH / 2)
         belonging = sigmoid(evidence + np.log((1 - OFF_TOPIC_SHARE) / OFF_TOPIC_SHARE))

@@ -55,13 +55,10 @@ class Features:
         return self.dense[rows, : self.dense_width] * np.float32(1 / DENSE_ONE)
 
     def dense_times(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """These rows' dense features times a matrix.
-
-        It is summed in float64 and then rounded, so that BLAS's threads do not show in the result.
-        """
+        """These rows' dense features times a matrix."""
         product = np.zeros((len(rows), weights.shape[1]), np.float32)
         for part in slices(len(rows), BLOCK_ROWS) if weights.any() else ():
-            product[part] = self.dense_rows(rows[part]) @ weights.astype(np.float64)
+            product[part] = self.dense_rows(rows[part]) @ weights
         return product
 
     def dense_only(self) -> Features:

@@ -12,7 +12,8 @@ SHARPNESS_FACTORS = np.exp(np.linspace(-1.5, 1.5, 21))
 
 def softmax(logits: np.ndarray) -> np.ndarray:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
@@ -57,20 +58,23 @@ def fit_sharpness(scores: np.ndarray, members: np.ndarray, multilabel: bool) -> 
     return float(softmax(fits[None])[0] @ tried)
 
 
-def sureness(logits: np.ndarray, multilabel: bool) -> np.ndarray:
+def sureness(probabilities: np.ndarray, multilabel: bool) -> np.ndarray:
     """Each row's chance that its likeliest answer is right."""
-    probabilities = probabilities_of(logits, multilabel)
     if multilabel:
         return np.maximum(probabilities, 1 - probabilities).prod(axis=1)
     return probabilities.max(axis=1)
 
 
-def matching_sharpness(scores: np.ndarray, mean_sureness: float, multilabel: bool) -> float:
+def mean_sureness(logits: np.ndarray, multilabel: bool) -> float:
+    return float(sureness(probabilities_of(logits, multilabel), multilabel).mean())
+
+
+def matching_sharpness(scores: np.ndarray, wanted: float, multilabel: bool) -> float:
     """The factor that makes these scores so sure on average, by bisection."""
     low, high = 0.05, 50.0
     for _ in range(12):
         middle = (low * high) ** 0.5
-        is_low = sureness(middle * scores, multilabel).mean() < mean_sureness
+        is_low = mean_sureness(middle * scores, multilabel) < wanted
         low, high = (middle, high) if is_low else (low, middle)
     return middle
 

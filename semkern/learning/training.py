@@ -15,7 +15,7 @@ from .folds import ENOUGH_ROWS, Folds
 from .mixture import Lesson
 from .nearness import class_centres
 from .prior import Prior
-from .probabilities import matching_sharpness, sureness
+from .probabilities import matching_sharpness, mean_sureness
 from .self_training import self_train
 from .supervised import JUDGING_ROWS, Goal, first_lesson, solver_for
 from .svm import TrainingRows
@@ -105,7 +105,7 @@ def carried_sharpness(
     estimate, weight = last.estimate
     rows = pool if weight else guessed
     rows = rows[:: len(rows) // JUDGING_ROWS + 1]
-    before = sureness(sharpness * first.model.scores(rows), multilabel).mean()
+    before = mean_sureness(sharpness * first.model.scores(rows), multilabel)
     expected = weight * estimate + (1 - weight) * (before + ERRORS_MENDED * (1 - before))
     scores = last.model.scores(rows) - last.model.own_parts(rows)
     return matching_sharpness(scores, expected, multilabel)
