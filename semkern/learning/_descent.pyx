@@ -11,10 +11,11 @@ The dense features are 16-bit integers in units of 1 / DENSE_ONE, in whole steps
 """
 
 cimport cython
-from libc.stdint cimport int16_t, int32_t, int64_t, uint16_t, uint64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ..core._registers cimport Register, clear, floats4, floats8, floats16, total_of
+from ..core._rows cimport address_of
 
 import numpy as np
 
@@ -59,13 +60,17 @@ cdef struct SolverState:
     int64_t stride  # their lanes
     float* dense_weights
     float intercepts[LANES]
+    float baselines[LANES]  # what they are drawn toward
     float bias  # the square of the constant feature that the intercepts are the weights of
     float negligible  # a gradient that is not worth a step
     # The rows at hand, by place. `cells` has LANES values for each: duals, or scores.
     int64_t size
     const int64_t* rows
     float* cells
-    const float* costs  # signed by the row's side; 0 leaves it out of that lane
+    const int8_t* sides  # LANES for each too; 0 leaves the row out of that lane
+    const float* weights
+    float slacks[2][LANES]  # 1 / (2 C): for the others, and for the members
+    uint8_t* waiting  # rows that are left out of every lane for now
     float* squares
     uint16_t* active  # a bit for each lane
     int32_t* order
@@ -187,7 +192,6 @@ cdef inline void restore "semkern_restore"(void* pointer, int wide) noexcept nog
     """Find the rows' squared lengths, and the weights that their duals stand for."""
     cdef SolverState* state = <SolverState*>pointer
     cdef float[LANES] amounts
-    cdef float cost
     cdef int64_t place, row, entry, lane
     cdef bint any_dual
     for place in range(state.size):
@@ -198,8 +202,7 @@ cdef inline void restore "semkern_restore"(void* pointer, int wide) noexcept nog
             state.squares[place] += state.data[entry] * state.data[entry]
         any_dual = False
         for lane in range(LANES):
-            cost = state.costs[place * LANES + lane]
-            amounts[lane] = state.cells[place * LANES + lane] * ((cost > 0) - (cost < 0))
+            amounts[lane] = state.cells[place * LANES + lane] * state.sides[place * LANES + lane]
             if amounts[lane]:
                 add_dense(state, lane, amounts[lane], wide)
                 any_dual = True
@@ -213,7 +216,7 @@ cdef inline void fetch(SolverState* state, const int32_t* visits) noexcept nogil
     prefetch(state.rows + visits[AHEAD])
     prefetch(state.indptr + state.rows[visits[AHEAD - 2]])
     prefetch(state.cells + place * LANES)
-    prefetch(state.costs + place * LANES)
+    prefetch(state.sides + place * LANES)
     for k in range((state.indptr[row + 1] - state.indptr[row]) // 16 + 1):  # a cache line each
         prefetch(state.indices + state.indptr[row] + 16 * k)
         prefetch(state.data + state.indptr[row] + 16 * k)
@@ -229,14 +232,14 @@ cdef inline void visit(SolverState* state, int64_t place, int wide) noexcept nog
     cdef float[LANES] scores, amounts
     cdef int[LANES + 1] lanes
     cdef float* duals = state.cells + place * LANES
-    cdef const float* costs = state.costs + place * LANES
-    cdef float side, slack, dual, gradient
+    cdef const int8_t* sides = state.sides + place * LANES
+    cdef float side, slack, dual, gradient, lightness = 1 / state.weights[place]
     cdef uint16_t wanted = (state.active[place] | state.checking) & state.running, active = 0
     cdef int lane, k, count = 0
     cdef bint moved = False
     for lane in range(state.stride):
         lanes[count] = lane
-        count += (wanted >> lane & 1) & (costs[lane] != 0)
+        count += (wanted >> lane & 1) & (sides[lane] != 0)
     memset(amounts, 0, sizeof(amounts))
     unpack(state, state.rows[place])
     score_sparse(state, state.rows[place], scores, wide)
@@ -244,8 +247,9 @@ cdef inline void visit(SolverState* state, int64_t place, int wide) noexcept nog
         scores[lanes[k]] += score_dense(state, lanes[k], wide)
     for k in range(count):
         lane = lanes[k]
-        side = 1 if costs[lane] > 0 else -1
-        slack = side / (2 * costs[lane])  # what the squared hinge adds to the dual's diagonal
+        side = sides[lane]
+        # What the squared hinge adds to the dual's diagonal.
+        slack = state.slacks[side > 0][lane] * lightness
         gradient = side * scores[lane] - 1 + slack * duals[lane]
         active |= ((duals[lane] > 0) | (gradient < SET_ASIDE)) << lane
         if (duals[lane] > 0) | (gradient < 0):
@@ -263,10 +267,12 @@ cdef inline void visit(SolverState* state, int64_t place, int wide) noexcept nog
 
 cdef inline void sweep "semkern_sweep"(void* pointer, int wide) noexcept nogil:
     cdef SolverState* state = <SolverState*>pointer
-    cdef int64_t turn, count = 0
+    cdef int64_t turn, place, count = 0
+    cdef bint is_wanted
     for turn in range(state.size):
-        state.visits[count] = state.order[turn]
-        count += (state.active[state.order[turn]] | state.checking) & state.running != 0
+        state.visits[count] = place = state.order[turn]
+        is_wanted = (state.active[place] | state.checking) & state.running != 0
+        count += is_wanted & (not state.waiting[place])
     for turn in range(count):
         fetch(state, state.visits + turn)
         visit(state, state.visits[turn], wide)
@@ -283,68 +289,102 @@ cdef inline void score "semkern_score"(void* pointer, int wide) noexcept nogil:
                 state.cells[place * LANES + lane] += score_dense(state, lane, wide)
 
 
-cdef void* address(array):
-    return <void*><size_t>array.ctypes.data
+cdef void move_baselines(SolverState* state, int64_t problems) noexcept nogil:
+    """To the best constant score for the rows that take part: their mean side, by cost."""
+    cdef double[2][LANES] totals  # of the others' weights, and of the members'
+    cdef double others, members, baseline
+    cdef float weight
+    cdef int64_t place, lane
+    memset(totals, 0, sizeof(totals))
+    for place in range(state.size):
+        weight = 0 if state.waiting[place] else state.weights[place]
+        for lane in range(state.stride):
+            totals[0][lane] += weight * (state.sides[place * LANES + lane] < 0)
+            totals[1][lane] += weight * (state.sides[place * LANES + lane] > 0)
+    for lane in range(problems):
+        others = totals[0][lane] / state.slacks[0][lane]
+        members = totals[1][lane] / state.slacks[1][lane]
+        baseline = (members - others) / (members + others + 1e-30)
+        state.intercepts[lane] += baseline - state.baselines[lane]
+        state.baselines[lane] = baseline
 
 
 @cython.final
 cdef class Descent:
     """Up to LANES problems on the same `rows` of checked `features`.
 
-    `costs` is rows by problems: the penalty for an error, positive for a member of the class and
-    negative for the others. `duals`, of the same shape, are where the descent starts, and are 0
-    where the cost is. Each intercept is drawn toward its value in `baselines`, and the more so the
-    smaller `bias` is.
+    `sides` is rows by problems: 1 for a member of the class, -1 for another text, and 0 to leave
+    the row out. `duals`, of the same shape, are where the descent starts, and are 0 where the side
+    is. Each intercept is drawn toward the best constant score, and the more so the smaller `bias`
+    is. The weights are those of the duals until `charge` and `aim` have let it `advance`.
     """
 
     cdef SolverState state
-    cdef readonly object sparse_weights, dense_weights, costs, duals
+    cdef readonly object sparse_weights, dense_weights, sides, duals
     cdef readonly object squares  # of the rows' lengths, with the bias
-    cdef object held  # the arrays that the state points into
+    cdef list held  # the arrays that the state points into
     cdef int64_t problems, sweeps, texts
     cdef uint64_t random
     cdef int variant
     cdef float tolerance
 
-    def __cinit__(self, features, rows, costs, duals, baselines, float bias, float tolerance):
+    def __cinit__(self, features, rows, sides, duals, float bias):
         cdef SolverState* state = &self.state
-        self.problems, self.tolerance, self.random = costs.shape[1], tolerance, 1
-        self.texts = len(features)
+        self.problems, self.texts, self.random = sides.shape[1], len(features), 1
         self.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
         rows = self.checked(rows)
-        state.size, state.width = len(rows), features.dense.shape[1]
-        state.running = state.checking = (1 << self.problems) - 1
+        state.size, state.width, state.bias = len(rows), features.dense.shape[1], bias
         state.stride = FEW_LANES if self.problems <= FEW_LANES else LANES
-        state.bias, state.negligible = bias, tolerance / 10
-        for lane in range(self.problems):
-            state.intercepts[lane] = baselines[lane]
 
         sparse_weights = aligned_zeros((features.sparse.shape[1], state.stride))
         dense_weights = aligned_zeros((LANES + 1, state.width))  # and one row to unpack into
-        lane_costs, cells = aligned_zeros((state.size, LANES)), aligned_zeros((state.size, LANES))
-        lane_costs[:, :self.problems], cells[:, :self.problems] = costs, duals
-        squares, active = np.empty(state.size, np.float32), np.zeros(state.size, np.uint16)
-        order = np.arange(state.size, dtype=np.int32)
-        visits = np.zeros(state.size + AHEAD + 1, np.int32)
-        indptr = features.sparse.indptr.astype(np.int64)
-        self.held = features, indptr, rows, active, order, visits
-        self.squares, self.sparse_weights = squares, sparse_weights[:, :self.problems]
+        lanes, cells = np.zeros((state.size, LANES), np.int8), aligned_zeros((state.size, LANES))
+        lanes[:, :self.problems], cells[:, :self.problems] = sides, duals
+        self.sides, self.duals = lanes[:, :self.problems], cells[:, :self.problems]
+        self.sparse_weights = sparse_weights[:, :self.problems]
         self.dense_weights = dense_weights[:self.problems].T
-        self.costs, self.duals = lane_costs[:, :self.problems], cells[:, :self.problems]
+        self.squares = np.empty(state.size, np.float32)
 
-        state.indptr = <int64_t*>address(indptr)
-        state.indices = <int32_t*>address(features.sparse.indices)
-        state.data = <float*>address(features.sparse.data)
-        state.dense = <int16_t*>address(features.dense)
-        state.sparse_weights = <float*>address(sparse_weights)
-        state.dense_weights = <float*>address(dense_weights)
+        self.held = held = []
+        state.indptr = <int64_t*>address_of(features.indptr, np.int64, held)
+        state.indices = <int32_t*>address_of(features.sparse.indices, np.int32, held)
+        state.data = <float*>address_of(features.sparse.data, np.float32, held)
+        state.dense = <int16_t*>address_of(features.dense, np.int16, held)
+        state.sparse_weights = <float*>address_of(sparse_weights, np.float32, held)
+        state.dense_weights = <float*>address_of(dense_weights, np.float32, held)
         state.unpacked = state.dense_weights + LANES * state.width
-        state.rows, state.costs = <int64_t*>address(rows), <float*>address(lane_costs)
-        state.cells, state.squares = <float*>address(cells), <float*>address(squares)
-        state.active, state.order = <uint16_t*>address(active), <int32_t*>address(order)
-        state.visits = <int32_t*>address(visits)
+        state.rows = <int64_t*>address_of(rows, np.int64, held)
+        state.sides = <int8_t*>address_of(lanes, np.int8, held)
+        state.cells = <float*>address_of(cells, np.float32, held)
+        state.squares = <float*>address_of(self.squares, np.float32, held)
         with nogil:
             restore_variants[self.variant](state)
+
+    def charge(self, weights, member_costs, other_costs):
+        """An error costs the row's weight, times the problem's cost for that side. Where that
+        is 0, the side must be 0 too."""
+        cdef SolverState* state = &self.state
+        if len(weights) != state.size:
+            raise ValueError("each row needs a weight")
+        for lane in range(self.problems):
+            state.slacks[0][lane] = 0.5 / <double>other_costs[lane]
+            state.slacks[1][lane] = 0.5 / <double>member_costs[lane]
+        state.weights = <float*>address_of(weights, np.float32, self.held)
+        order, visits = np.arange(state.size), np.zeros(state.size + AHEAD + 1)
+        state.order = <int32_t*>address_of(order, np.int32, self.held)
+        state.visits = <int32_t*>address_of(visits, np.int32, self.held)
+        state.active = <uint16_t*>address_of(np.zeros(state.size), np.uint16, self.held)
+
+    def aim(self, float tolerance, waiting):
+        """Go on to this tolerance, without the rows marked as `waiting`. Their duals must be 0."""
+        cdef SolverState* state = &self.state
+        if not state.order or len(waiting) != state.size:
+            raise ValueError("the rows have no costs, or do not fit the marks")
+        state.waiting = <uint8_t*>address_of(waiting, bool, self.held)
+        state.running = state.checking = (1 << self.problems) - 1
+        self.tolerance, state.negligible, self.sweeps = tolerance, tolerance / 10, 0
+        with nogil:
+            move_baselines(state, self.problems)
 
     cdef object checked(self, rows):
         rows = np.ascontiguousarray(rows, np.int64)
@@ -395,7 +435,9 @@ cdef class Descent:
         cdef SolverState state = self.state
         rows = self.checked(rows)
         cells = aligned_zeros((len(rows), LANES))
-        state.rows, state.cells = <int64_t*>address(rows), <float*>address(cells)
+        held = []
+        state.rows = <int64_t*>address_of(rows, np.int64, held)
+        state.cells = <float*>address_of(cells, np.float32, held)
         state.size, state.running = len(rows), (1 << self.problems) - 1
         with nogil:
             score_variants[self.variant](&state)

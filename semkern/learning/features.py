@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import scipy
@@ -46,6 +47,11 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.dense)
+
+    @cached_property
+    def indptr(self) -> np.ndarray:
+        """That of `sparse`, as the solver reads it."""
+        return self.sparse.indptr.astype(np.int64)
 
     def values_in(self, rows: np.ndarray) -> int:
         """About how many values these rows hold, and at least 1."""

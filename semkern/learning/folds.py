@@ -64,9 +64,13 @@ class Folds(NamedTuple):
                 score(fold, rest)
             return whole, scores
 
-        solution = None  # the first fold's is a step on the way to it, and the others start from it
-        for fold in folds:
-            rest = rough.solve(examples.take(of_example != fold), solution or start)
-            score(fold, rest)
-            solution = solution or solver.solve(examples, rest)
-        return solution or solver.solve(examples, start), scores
+        if not len(folds):
+            return solver.solve(examples, start), scores
+        # The first fold's model is a step on the way to the whole one. The others start from that.
+        whole = rough.begin(examples, start, waiting=of_example == folds[0])
+        rough.finish([whole])
+        score(folds[0], whole)
+        solver.admit(whole)
+        for fold in folds[1:]:
+            score(fold, rough.solve(examples.take(of_example != fold), whole))
+        return whole, scores

@@ -49,11 +49,10 @@ class TrainingRows(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
-    """The trained SVMs, in groups of consecutive classes."""
+class LinearModels:
+    """One for each class, in groups of consecutive classes."""
 
     features: Features
-    rows: np.ndarray
     groups: list[Descent]
     n_jobs: int | None
 
@@ -77,10 +76,12 @@ class Solution:
     def intercepts(self) -> np.ndarray:
         return np.concatenate([group.intercepts for group in self.groups])
 
-    @property
-    def squares(self) -> np.ndarray:
-        """The squared length of each of `rows`, and of the intercept's feature if there is one."""
-        return self.groups[0].squares
+
+@dataclass(frozen=True, eq=False)
+class Solution(LinearModels):
+    """The SVMs that were trained on `rows`."""
+
+    rows: np.ndarray
 
     @cached_property
     def places(self) -> np.ndarray:
@@ -91,8 +92,11 @@ class Solution:
 
     def amounts(self, rows: np.ndarray, group: Descent) -> np.ndarray:
         """How much of each of these rows is in a group's weights: its dual, signed by its side."""
-        signed = np.vstack([np.copysign(group.duals, group.costs), group.duals[:1] * 0])
-        return signed.take(self.places[rows], axis=0)  # -1 takes the row of zeros
+        places = self.places[rows]
+        amounts = np.zeros((len(rows), group.duals.shape[1]), np.float32)
+        own = places[places >= 0]
+        amounts[places >= 0] = group.duals[own] * group.sides[own]
+        return amounts
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,27 +115,38 @@ class Solver:
         self.finish([solution])
         return solution
 
-    def begin(self, examples: TrainingRows, start: Solution | None) -> Solution:
-        """A solution that is still to be finished."""
+    def begin(
+        self, examples: TrainingRows, start: Solution | None, waiting: np.ndarray | None = None
+    ) -> Solution:
+        """A solution that is still to be finished. Rows marked as `waiting` take no part yet."""
         rows, classes = examples.rows, self.class_groups()
+        waiting = np.zeros(len(rows), bool) if waiting is None else waiting
         bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
-        member_costs, other_costs = np.array([self.member_costs, self.other_costs], np.float32)
-        weights = examples.weights.astype(np.float32)[:, None]
+        weights = examples.weights.astype(np.float32)
+        is_free = (weights == 0)[:, None]
 
         def begin_group(group: int) -> Descent:
-            columns = classes[group]
-            sides = examples.sides[:, columns].astype(np.float32)
-            by_side = np.where(sides > 0, member_costs[columns], other_costs[columns])
-            costs = by_side * sides * weights
+            sides = examples.sides[:, classes[group]].copy()
+            costs = self.member_costs[classes[group]], self.other_costs[classes[group]]
+            sides[is_free | (sides > 0) & (costs[0] == 0) | (sides < 0) & (costs[1] == 0)] = 0
             duals: Any = 0
             if start is not None:  # a row that has changed sides starts again from 0
                 duals = np.maximum(start.amounts(rows, start.groups[group]) * sides, 0)
-            baselines = np.einsum("ij->j", costs) / (np.einsum("ij,ij->j", costs, sides) + 1e-30)
-            return Descent(self.features, rows, costs, duals, baselines, bias, self.tolerance)
+                duals[waiting] = 0
+            descent = Descent(self.features, rows, sides, duals, bias)
+            descent.charge(weights, *costs)
+            descent.aim(self.tolerance, waiting)
+            return descent
 
         n_jobs = threads_for(self.features, rows, self.n_jobs)
         groups = list(run_blocks(begin_group, range(len(classes)), n_jobs))
-        return Solution(self.features, rows, groups, self.n_jobs)
+        return Solution(self.features, groups, self.n_jobs, rows)
+
+    def admit(self, solution: Solution) -> None:
+        """Take a solution on to this solver's tolerance, with the rows that were waiting."""
+        for group in solution.groups:
+            group.aim(self.tolerance, np.zeros(len(solution.rows), bool))
+        self.finish([solution])
 
     def finish(self, solutions: list[Solution]) -> None:
         """Solve them side by side."""
@@ -159,14 +174,25 @@ def threads_for(features: Features, rows: np.ndarray, n_jobs: int | None) -> int
     return n_jobs if features.values_in(rows) > THREAD_WORK else 1
 
 
-def weighted_sums(features: Features, rows: np.ndarray, amounts: np.ndarray) -> Solution:
+@dataclass(frozen=True, eq=False)
+class Sums(LinearModels):
+    """Models whose weights are sums of rows. `squares` has the squared length of each row."""
+
+    squares: np.ndarray
+
+
+def weighted_sums(features: Features, rows: np.ndarray, amounts: np.ndarray) -> Sums:
     """For each column of `amounts`, a linear model whose weights are that sum of the rows.
 
-    An SVM's weights are such a sum, so the solver's loops serve. Unlike BLAS, they give the same
-    bits on any number of threads.
+    An SVM's weights are such a sum, so the solver's loops serve. A group reads only the rows that
+    it has an amount of, and the first also those that no group has.
     """
-    groups = [
-        Descent(features, rows, np.sign(part), abs(part), np.zeros(LANES), 0, 0)
-        for part in np.split(amounts, range(LANES, amounts.shape[1], LANES), axis=1)
-    ]
-    return Solution(features, rows, groups, 1)
+    groups, squares = [], np.empty(len(rows), np.float32)
+    is_unused = np.count_nonzero(amounts, axis=1) == 0
+    for part in np.split(amounts, range(LANES, amounts.shape[1], LANES), axis=1):
+        used = np.flatnonzero(part.any(axis=1) | is_unused)
+        own = part[used]
+        groups.append(Descent(features, rows[used], np.sign(own), abs(own), 0))
+        squares[used] = groups[-1].squares
+        is_unused[used] = False
+    return Sums(features, groups, 1, squares)

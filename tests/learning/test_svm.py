@@ -3,6 +3,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from semkern.learning import svm
+from semkern.learning.folds import Folds
 from semkern.learning.svm import Solver, weighted_sums
 
 from .conftest import clusters, examples_of
@@ -60,10 +61,42 @@ def test_a_warm_start_and_an_unknown_side_reach_the_solution_without_those_rows(
     assert solver.solve(masked).coef() == pytest.approx(cold, abs=1e-3)
 
 
+@pytest.mark.parametrize("classes", [3, 7])
+def test_a_held_out_row_is_scored_by_the_model_of_the_other_rows(classes, monkeypatch):
+    monkeypatch.setattr("semkern.learning.folds.FOLD_TOLERANCES", (1e-4, 1e-4))
+    labels = np.arange(10 * classes + 2) % classes  # so that the folds' shares differ
+    features, _ = clusters(labels, noise=3)
+    solver = Solver(features, np.ones(classes), np.ones(classes), tolerance=1e-4)
+    examples = examples_of(labels, classes)
+    folds, cold = Folds.split(examples.sides), solver.solve(examples)
+    for start in None, cold:
+        whole, held_out = folds.solve(solver, examples, start)
+        assert whole.coef() == pytest.approx(cold.coef(), abs=1e-3)
+        for fold in range(5):
+            is_held = folds.of_row == fold
+            expected = solver.solve(examples.take(~is_held)).scores(examples.rows[is_held])
+            assert held_out[is_held] == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_row_or_a_side_that_costs_nothing_is_left_out():
+    labels = np.arange(60) % 6
+    features, _ = clusters(labels, noise=3)
+    examples = examples_of(labels, 6, 1.0 * (np.arange(60) >= 12))
+    solver = Solver(features, np.array([0.0, 1, 1, 1, 1, 1]), np.ones(6), tolerance=1e-4)
+    kept = examples.take(slice(12, None))
+    kept.sides[kept.sides[:, 0] > 0, 0] = 0
+    expected = Solver(features, np.ones(6), np.ones(6), tolerance=1e-4).solve(kept).coef()
+    assert solver.solve(examples_of(labels, 6, examples.weights)).coef() == pytest.approx(
+        expected, abs=1e-3
+    )
+
+
 def test_weighted_sums_are_matrix_products(instruction_set):
     features, matrix = clusters(np.arange(50) % 5)
     rows, amounts = np.arange(5, 45), np.random.default_rng(0).normal(size=(40, 20))
+    amounts[:9], amounts[9:20, :16] = 0, 0
     sums = weighted_sums(features, rows, amounts)
+    assert sums.squares == pytest.approx((matrix[rows] ** 2).sum(axis=1), abs=1e-3)
     assert sums.scores(np.arange(50)) == pytest.approx(matrix @ matrix[rows].T @ amounts, abs=1e-3)
     with pytest.raises(IndexError):
         sums.scores(np.array([50]))
