@@ -12,7 +12,6 @@ training texts, and the first pass over the test texts is shown apart from the b
 
 import argparse
 import os
-import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -23,18 +22,15 @@ os.environ.update(RAYON_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PA
 import numpy as np
 
 from .corpora import print_table, single_label
+from .peers import cleaned
+from .protocol import CORPORA
 
-CORPORA = ["20news", "reuters", "agnews", "banking77", "hwu64", "tweets"]
 COLUMNS = 256
 SINGLE_TEXTS = 500
 REPEATS = 5
 NEW, AGAIN, SINGLY = "A batch of new texts", "The same batch again", "One text a call"
 
 Predict = Callable[[list[str]], Any]
-
-
-def cleaned(texts: list[str]) -> list[str]:
-    return [" ".join(re.findall(r"\w+", text.lower())) for text in texts]
 
 
 def model2vec(labels: np.ndarray) -> Predict:
@@ -56,11 +52,19 @@ def fasttext(texts: list[str], labels: np.ndarray) -> Predict:
     import fasttext
 
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as file:
-        for text, label in zip(cleaned(texts), labels, strict=True):
+        for text, label in zip(map(cleaned, texts), labels, strict=True):
             print(f"__label__{label} {text}", file=file)
         file.flush()
         # With fewer threads, fastText 0.9.3 leaves part of its table uninitialised.
         return fasttext.train_supervised(file.name, epoch=1, thread=11, verbose=0).predict
+
+
+def categorizer(labels: np.ndarray) -> Predict:
+    """From the classes' names alone. Its peer is model2vec with the nearest name."""
+    from semkern import DomainCategorizer
+
+    seeds = {label: [label] for label in np.unique(labels).tolist()}
+    return DomainCategorizer(seeds=seeds, n_jobs=1).predict
 
 
 def microseconds(predict: Predict, batches: list[list[str]]) -> float:
@@ -72,7 +76,7 @@ def microseconds(predict: Predict, batches: list[list[str]]) -> float:
 
 
 def race(corpus: str, rows: int) -> dict[str, list[float]]:
-    """For each way of calling: the times of semkern, model2vec and fastText."""
+    """For each way of calling: the times of semkern, model2vec, fastText and the categorizer."""
     from semkern import SemanticSVC
 
     texts, labels = single_label(corpus, "train")
@@ -82,7 +86,8 @@ def race(corpus: str, rows: int) -> dict[str, list[float]]:
     runners = [
         (SemanticSVC(n_jobs=1).fit(texts, labels).predict, texts, test),
         (model2vec(labels), texts, test),
-        (fasttext(texts, labels), cleaned(texts), cleaned(test)),
+        (fasttext(texts, labels), [*map(cleaned, texts)], [*map(cleaned, test)]),
+        (categorizer(labels), texts, test),
     ]
     for predict, seen, _ in runners:
         predict(seen)
@@ -118,12 +123,13 @@ def main() -> None:
         "fastText",
         "model2vec / semkern",
         "fastText / semkern",
+        "DomainCategorizer",
     ]
     for way in NEW, AGAIN, SINGLY:
         rows = []
         for corpus, times in results.items():
-            ours, *peers = times[way]
-            rows.append([corpus, ours, *peers, *(peer / ours for peer in peers)])
+            ours, *peers, unlabelled = times[way]
+            rows.append([corpus, ours, *peers, *(peer / ours for peer in peers), unlabelled])
         print_table(f"{way}: µs a text, {arguments.instruction_set}", header, rows, digits=2)
 
 

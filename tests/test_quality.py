@@ -66,10 +66,14 @@ def test_few_labels(news, size, named, floor):
     assert accuracy(news, size, named=named) > floor
 
 
-@pytest.mark.parametrize(("size", "named"), [(0, True), (1, False)])
-def test_a_good_pool_helps(news, size, named):
-    pool = rows_of(news, 30, 90)[0]
-    assert accuracy(news, size, pool, named) > accuracy(news, size, named=named) + 0.04
+@pytest.mark.parametrize(("size", "named", "draws"), [(0, True, 1), (1, False, 10)])
+def test_a_good_pool_helps(news, size, named, draws):
+    """With one label a class, the gain swings by 0.15 from draw to draw."""
+    pool, gains = rows_of(news, 30, 90)[0], []
+    for draw in range(draws):
+        drawn = {topic: [texts[draw], *texts[1:]] for topic, texts in news.items()}
+        gains.append(accuracy(drawn, size, pool, named) - accuracy(drawn, size, named=named))
+    assert np.mean(gains) > 0.04
 
 
 @pytest.mark.parametrize(("size", "named"), [(0, True), (3, False)])
