@@ -4,8 +4,9 @@ Each is trained on the same rows. fastText gets its words already cleaned. model
 of 256 columns over MiniLM's word pieces, the shape of its potion-base-8M, whose values are random
 since they do not change the time. It reads only the first 512 pieces of a text, as by default.
 
-semkern and model2vec both remember the words that they have met. So each first predicts the
-training texts, and the first pass over the test texts is shown apart from the best of the later.
+semkern and model2vec both remember the words that they have met. So in each round a fresh copy
+predicts the training texts, and then its first pass over the test texts is shown apart from its
+second. A figure is the best of the rounds.
 
 --instruction-set holds back only semkern. With avx2, set OPENBLAS_CORETYPE=Haswell for the head.
 """
@@ -15,6 +16,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 os.environ.update(RAYON_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
@@ -64,7 +66,7 @@ def categorizer(labels: np.ndarray) -> Predict:
     from semkern import DomainCategorizer
 
     seeds = {label: [label] for label in np.unique(labels).tolist()}
-    return DomainCategorizer(seeds=seeds, n_jobs=1).predict
+    return deepcopy(DomainCategorizer(seeds=seeds, n_jobs=1).fit([])).predict
 
 
 def microseconds(predict: Predict, batches: list[list[str]]) -> float:
@@ -83,25 +85,27 @@ def race(corpus: str, rows: int) -> dict[str, list[float]]:
     chosen = np.random.default_rng(0).permutation(len(texts))[:rows]
     texts, labels = texts[chosen].tolist(), labels[chosen]
     test = single_label(corpus, "test")[0].tolist()
-    runners = [
-        (SemanticSVC(n_jobs=1).fit(texts, labels).predict, texts, test),
-        (model2vec(labels), texts, test),
-        (fasttext(texts, labels), [*map(cleaned, texts)], [*map(cleaned, test)]),
-        (categorizer(labels), texts, test),
-    ]
-    for predict, seen, _ in runners:
-        predict(seen)
-    times = {NEW: [microseconds(predict, [new]) for predict, _, new in runners]}
-    again, singly = [], []
+    model, fast = SemanticSVC(n_jobs=1).fit(texts, labels), fasttext(texts, labels)
+    seen_words, new_words = [*map(cleaned, texts)], [*map(cleaned, test)]
+    rounds = []
     for _ in range(REPEATS):
-        again.append([microseconds(predict, [new]) for predict, _, new in runners])
-        singly.append(
-            [
-                microseconds(predict, [[text] for text in new[:SINGLE_TEXTS]])
-                for predict, _, new in runners
-            ]
-        )
-    return times | {AGAIN: np.min(again, axis=0).tolist(), SINGLY: np.min(singly, axis=0).tolist()}
+        runners = [
+            (deepcopy(model).predict, texts, test),
+            (model2vec(labels), texts, test),
+            (fast, seen_words, new_words),
+            (categorizer(labels), texts, test),
+        ]
+        for predict, seen, _ in runners:
+            predict(seen)
+        new_and_again = [
+            [microseconds(predict, [new]) for predict, _, new in runners] for _ in range(2)
+        ]
+        singly = [
+            microseconds(predict, [[text] for text in new[:SINGLE_TEXTS]])
+            for predict, _, new in runners
+        ]
+        rounds.append([*new_and_again, singly])
+    return dict(zip((NEW, AGAIN, SINGLY), np.min(rounds, axis=0).tolist(), strict=True))
 
 
 def main() -> None:

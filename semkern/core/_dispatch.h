@@ -27,14 +27,14 @@ typedef void (*semkern_loop)(void *);
 #define semkern_prefetch(address)
 #endif
 
-/* Of eight bytes that were read as one number: the first whose top bit is set, or 8. */
-static inline int semkern_first_marked_byte(unsigned long long marks) {
-#if defined(__GNUC__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    return (__builtin_ctzll(marks >> 7 | 1ULL << 63) + 1) >> 3;
+/* The place of the lowest bit that is set. There must be one. */
+static inline int semkern_lowest_bit(unsigned long long bits) {
+#if defined(__GNUC__)
+    return __builtin_ctzll(bits);
 #else
-    int byte = 0;
-    while (byte < 8 && !((unsigned char *)&marks)[byte]) byte++;
-    return byte;
+    int place = 0;
+    while (!(bits >> place & 1)) place++;
+    return place;
 #endif
 }
 

@@ -48,6 +48,11 @@ cdef inline uint64_t key_of(const uint8_t* string, int64_t length) noexcept nogi
     return word_at(string, length) ^ scramble(rest)
 
 
+cdef inline uint64_t short_key(const uint8_t* string, int64_t length) noexcept nogil:
+    """`key_of` with no branch, for up to 16 bytes. All 16 must be readable."""
+    return word_at(string, length) ^ scramble(word_at(string + 8, max(length - 8, 0)))
+
+
 cdef inline uint64_t chained(uint64_t first, uint64_t second) noexcept nogil:
     """The key of two things in a row."""
     return scramble(~first) ^ second

@@ -11,7 +11,7 @@ from libc.stdint cimport uint16_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from ..core._keys cimport key_of
+from ..core._keys cimport key_of, short_key
 from ..core._strings cimport Strings, index_of, reserve
 from ._markup cimport blank_markup
 from ._utf8 cimport (
@@ -35,10 +35,13 @@ cdef extern from "Python.h" nogil:
     bint is_lower "Py_UNICODE_ISLOWER"(uint32_t)
 
 cdef extern from "_dispatch.h" nogil:
-    int first_marked_byte "semkern_first_marked_byte"(uint64_t)
+    int lowest_bit "semkern_lowest_bit"(uint64_t)
 
 cdef enum:
-    PADDING = 32  # bytes
+    WINDOW = 64  # bytes that are sorted into letters, spaces and the rest at once
+    LONGEST_PLAIN = 16  # bytes of a word
+    STRIDE = WINDOW - LONGEST_PLAIN  # so that a word which starts in a stride ends in its window
+    PADDING = 2 * WINDOW
     GROWTH = 6  # the most bytes of spelling for a byte of text: a hashtag is folded twice
     LONGEST_TEXT = 500_000_000  # characters: a place in its UTF-8 must fit 32 bits
     LONGEST_HOST = 64  # of a link that has neither a scheme nor "www."
@@ -224,6 +227,11 @@ cdef struct Cursor:
     int64_t gap  # since then
 
 
+cdef struct Marks:  # a bit for each byte of a window, the first lowest
+    uint64_t letters  # and digits, in ASCII
+    uint64_t visits  # the starts of words, and all else but spaces and what directly follows a word
+
+
 cdef inline bint is_joined_at(Splitter self, Cursor cursor) noexcept nogil:
     """Whether a multiword term may run on to the word that starts here."""
     return cursor.gap < PHRASE_GAP or (
@@ -256,33 +264,43 @@ cdef int split_words(Splitter self, Place start, Place end) except -1 nogil:
 cdef inline Cursor read_plain_words(Splitter self, Cursor cursor) noexcept nogil:
     """Read on while the words are ASCII and no rule has to look at what is around them.
 
-    That is most of any English text. It takes no branch on each letter, and no call.
+    That is most of any English text. A bit for each byte of a window says where the words are, so
+    it takes no branch on a letter or a space, and no word has to wait for the one before.
     """
     cdef const uint8_t* gaps = self.gaps
     cdef const uint8_t* joins = self.joins
     cdef Place text = self.utf8 + 1
-    cdef Place at = cursor.at
+    cdef Place window = cursor.at - STRIDE
+    cdef Place at
     cdef Place stop
     cdef uint8_t* out = self.out
     cdef Word* word = self.words + self.size
     cdef Word* last_word = self.words + self.words_capacity - 1
+    cdef Marks marks = Marks(0, 0)
     cdef int64_t length
     cdef bint is_joined
-    while word < last_word:
-        while not is_no_gap(gaps, at):
-            cursor.gap += gaps[at[0]]
-            at += 1
-        length = copy_alphanumeric(at, out)
+    while True:
+        while not marks.visits:
+            window += STRIDE
+            marks = marks_of(window, marks.letters >> (STRIDE - 1) & 1)
+        at = window + lowest_bit(marks.visits)
+        marks.visits &= marks.visits - 1
+        length = lowest_bit(~(marks.letters >> (at - window)) | 1 << LONGEST_PLAIN)
         stop = at + length
-        if (length == 0) | is_no_gap(gaps, stop) | rules[(at - 1)[0]] & BEFORE_WORD | (
-            rules[stop[0]] & cues[stop[1]]
-        ):
+        if is_no_gap(gaps, stop):
+            break
+        if length == 0:
+            cursor.gap += gaps[at[0]]
+            continue
+        if (word == last_word) | rules[(at - 1)[0]] & BEFORE_WORD | rules[stop[0]] & cues[stop[1]]:
             break
         is_joined = (cursor.gap < PHRASE_GAP) | (at == cursor.last_stop + 1) & joins[(at - 1)[0]]
-        word[0] = Word(key_of(out, length), -1, 0, out, length, at - text, stop - text, is_joined)
-        word, out, at = word + 1, out + length, stop + 1
-        cursor = Cursor(at, stop, gaps[stop[0]])
-        at += at[0] == b" "
+        copy_in_lower_case(at, out)
+        word[0] = Word(
+            short_key(out, length), -1, 0, out, length, at - text, stop - text, is_joined
+        )
+        word, out = word + 1, out + length
+        cursor.last_stop, cursor.gap = stop, gaps[stop[0]]
     cursor.at = at
     self.size, self.out = word - self.words, out
     return cursor
@@ -292,21 +310,38 @@ cdef inline bint is_no_gap(const uint8_t* gaps, Place at) noexcept nogil:
     return (gaps[at[0]] == NO_GAP) | rules[at[0]] & cues[at[1]] & FACE
 
 
-cdef inline int copy_alphanumeric(Place at, uint8_t* out) noexcept nogil:
-    """Copy up to 16 ASCII letters and digits in lower case, eight at a time. Returns how many."""
-    cdef int length = copy_eight(at, out)
-    return length if length < 8 else 8 + copy_eight(at + 8, out + 8)
+cdef inline Marks marks_of(Place window, uint64_t follows_letter) noexcept nogil:
+    cdef uint8_t[WINDOW] letters, spaces
+    cdef int i
+    for i in range(WINDOW):
+        letters[i] = (<uint8_t>((window[i] | 0x20) - ord("a")) < 26) | (
+            <uint8_t>(window[i] - ord("0")) < 10
+        )
+        spaces[i] = window[i] == b" "
+    cdef uint64_t marked = packed(letters)
+    cdef uint64_t visits = ~(packed(spaces) | marked << 1 | follows_letter)
+    return Marks(marked, visits << LONGEST_PLAIN >> LONGEST_PLAIN)
 
 
-cdef inline int copy_eight(Place at, uint8_t* out) noexcept nogil:
-    cdef uint64_t eight, ones = 0x0101010101010101ULL
-    memcpy(&eight, at, 8)
-    cdef uint64_t ascii = eight & 0x7F * ones, lower = ascii | 0x20 * ones
-    memcpy(out, &lower, 8)
-    # Adding 128 - c to a byte sets its top bit if the byte is at least c.
-    cdef uint64_t letters = (lower + (128 - ord("a")) * ones) & ~(lower + (127 - ord("z")) * ones)
-    cdef uint64_t figures = (ascii + (128 - ord("0")) * ones) & ~(ascii + (127 - ord("9")) * ones)
-    return first_marked_byte((~(letters | figures) | eight) & 0x80 * ones)
+cdef inline uint64_t packed(const uint8_t* flags) noexcept nogil:
+    """A window's zeros and ones as bits. One product moves eight of them into its top byte."""
+    cdef uint64_t eight, mover, bits = 0
+    cdef int i
+    memcpy(&mover, b"\x80\x40\x20\x10\x08\x04\x02\x01", 8)  # right in either byte order
+    for i in range(WINDOW // 8):
+        memcpy(&eight, flags + 8 * i, 8)
+        bits |= eight * mover >> 56 << 8 * i
+    return bits
+
+
+cdef inline void copy_in_lower_case(Place at, uint8_t* out) noexcept nogil:
+    """LONGEST_PLAIN bytes, of which only letters and digits come out right."""
+    cdef uint64_t eight
+    cdef int i
+    for i in range(LONGEST_PLAIN // 8):
+        memcpy(&eight, at + 8 * i, 8)
+        eight |= 0x2020202020202020ULL
+        memcpy(out + 8 * i, &eight, 8)
 
 
 cdef inline uint8_t* put_folded(uint8_t* out, Place at, uint32_t code) noexcept nogil:
@@ -320,10 +355,12 @@ cdef inline uint8_t* put_folded(uint8_t* out, Place at, uint32_t code) noexcept 
 
 cdef Place read_word(Splitter self, Place start, bint is_joined) except NULL nogil:
     """Add the word that starts here, and return where it ends. So do the other readers."""
-    cdef int length = copy_alphanumeric(start, self.out)
-    cdef Place at = start + length
-    cdef uint8_t* out = self.out + length
+    cdef Place at = start
+    cdef uint8_t* out = self.out
     cdef uint32_t code
+    while is_alphanumeric(at[0]):
+        out[0] = at[0] | 0x20
+        out, at = out + 1, at + 1
     while True:
         code = code_at(self, at)
         if is_in_word(code):
@@ -347,7 +384,7 @@ cdef Place read_word(Splitter self, Place start, bint is_joined) except NULL nog
     if (start - 1)[0] == b"." and at - start == 3 and starts_with(start, "net"):
         memcpy(self.out, b".net", 4)
         out, start = self.out + 4, start - 1
-    length = name_suffix(start, at) if at[0] in b"+#" else 0
+    cdef int length = name_suffix(start, at) if at[0] in b"+#" else 0
     memcpy(out, at, 2)
     add(self, out + length, start, at + length, is_joined)
     return at + length
