@@ -93,12 +93,14 @@ def fitted_models() -> list[Any]:
         semkern.SemanticSVC(),
         semkern.SemanticSVC("gvsm"),
         semkern.SemanticKernel("l2"),
+        semkern.SemanticKernel(),
         semkern.SemanticVectorizer(weights={"hypernym": 1, "path": 1}),
     ]
     categorizer = semkern.DomainCategorizer(seeds={"motoring": ["car"], "food": ["pear", "zzq"]})
     return [
         *(estimator.fit(texts, labels).model_ for estimator in estimators),
         categorizer._fitted(),
+        categorizer.fit(texts, ["motoring", "food"] + [None] * (len(texts) - 2)).model_,
     ]
 
 
@@ -110,6 +112,21 @@ def predict(rng: random.Random) -> None:
     expected = linear.assess_batch(linear.space.batch(texts))
     for compiled, plain in zip(linear.assess(texts), expected, strict=True):
         np.testing.assert_allclose(compiled, plain, atol=1e-4)
+
+
+def categorize(rng: random.Random) -> None:
+    texts, titles = ([jumble(rng, [*PROSE, *TRAINING]) for _ in range(30)] for _ in range(2))
+    weights = fitted_models()[-1].transform(texts, rng.choice([titles, None]))
+    assert (weights >= 0).all() and (weights.sum(axis=1) <= 1 + 1e-9).all()
+
+
+def gram(rng: random.Random) -> None:
+    """The rounded products, in each instruction set, must agree with the features'."""
+    texts = ["car", *(jumble(rng, [*PROSE, *TRAINING]) for _ in range(rng.randrange(70)))]
+    _rows.INSTRUCTION_SET = rng.choice(_rows.INSTRUCTION_SETS)
+    features = semkern.SemanticVectorizer().fit_transform(texts)
+    square = semkern.SemanticKernel().fit_transform(texts)
+    np.testing.assert_allclose(square, (features @ features.T).toarray(), atol=1e-9)
 
 
 def wikitext(rng: random.Random) -> None:
@@ -172,13 +189,15 @@ def model_entries(rng: random.Random) -> None:
     with suppress(ValueError):
         if hasattr(model, "predict"):
             model.predict(texts)
+        elif hasattr(model, "gram"):
+            model.gram(model.embed(texts, 1), 1)
+            model.gram(model.embedding, 1)
         else:
-            space = getattr(model, "space", model)
-            space.blend.embed(space.batch(texts))
+            model.blend.embed(model.batch(texts))
 
 
 TARGETS: dict[str, Callable[[random.Random], None]] = {
-    f.__name__: f for f in (scanner, predict, wikitext, model_file, model_entries)
+    f.__name__: f for f in (scanner, predict, categorize, gram, wikitext, model_file, model_entries)
 }
 
 if __name__ == "__main__":

@@ -65,7 +65,8 @@ cdef class Scoring:
         self.scorer, self.work, self.texts = scorer, scorer.borrow(), Texts(texts)
         cdef int64_t capacity = 0, cells = MOST_TEXTS * (scorer.columns + scorer.probes)
         reserve(&self.results.scores, &capacity, cells, sizeof(double))
-        self.results.probed = self.results.scores + MOST_TEXTS * scorer.columns
+        if scorer.probes:
+            self.results.probed = self.results.scores + MOST_TEXTS * scorer.columns
 
     def __dealloc__(self):
         free(self.results.scores)

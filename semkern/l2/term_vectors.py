@@ -67,12 +67,9 @@ class TermVectors:
     @classmethod
     def from_state(cls, state: State) -> TermVectors:
         graph = state.array("graph", np.uint8, (None, None))
-        return cls(
-            Words.from_state(state.part("words")),
-            DistilledTable.from_state(state.part("distilled")),
-            graph,
-            state.indices("graph_rows", len(graph)),
-        )
+        words, rows = Words.from_state(state.part("words")), state.indices("graph_rows", len(graph))
+        state.require(len(rows) > words.lemma.max(), "graph_rows", "needs a row for each term")
+        return cls(words, DistilledTable.from_state(state.part("distilled")), graph, rows)
 
     def of(self, terms: list[str]) -> np.ndarray:
         """A `rounded` row for each word or phrase: zeros if neither table knows it."""
