@@ -17,6 +17,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from semkern import DomainCategorizer, SemanticKernel, SemanticSVC, SemanticVectorizer, load
+from semkern.core.state import flatten
 from semkern.storage import models, values
 
 from ..estimators.test_transformers import SETTINGS
@@ -161,6 +162,15 @@ def test_damage_is_refused_or_harmless(small_file, tmp_path):
         else:
             assert_array_equal(scores, expected)
     assert refused > 30
+
+
+@pytest.mark.parametrize("entry", ["graph_rows", "rounded/0/values", "rounded/0/scales"])
+def test_a_kernels_table_that_is_cut_short_is_named(entry, tickets):
+    kernel = SemanticKernel(weights={"l2": 1, "graph": 1}).fit(tickets[0])
+    entries = flatten(kernel.model_.state())
+    [name] = [name for name in entries if name.endswith(entry)]
+    with pytest.raises(ValueError, match=name):
+        models.restore("kernel", entries | {name: entries[name][:1]})
 
 
 def npy(array):
