@@ -11,8 +11,9 @@ import numpy as np
 from ..core.blas import one_blas_thread
 from ..core.checks import as_strings
 from ..learning.features import Features
+from ..learning.linear import weighted_sums
 from ..learning.prior import Prior
-from ..learning.svm import TrainingRows, weighted_sums
+from ..learning.svm import TrainingRows
 from ..lexicon.vectors import unit
 
 # Between a name's words: punctuation but for "C++" and "C#", or a change to upper case.

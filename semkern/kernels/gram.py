@@ -33,7 +33,7 @@ from .space import FeatureSpace
 
 TOO_MANY_TEXTS = "Use kneighbors, SemanticSVC or SemanticVectorizer."
 PRODUCT_ROWS = 512  # in one BLAS call: whole panels, and little waste past the diagonal
-QUERY_ROWS = 256  # against a shard at once; for more, an index made to suit them is worth building
+QUERY_ROWS = 128  # against a shard at once; for more, an index made to suit them is worth building
 FLOAT64 = np.dtype(np.float64)
 
 
@@ -104,12 +104,11 @@ class TrainingTexts:
     def gram(self, texts: Embedding, n_jobs: int | None) -> np.ndarray:
         operands, dense = self.operands(texts, n_jobs), self.embedding.dense
         out, contents = new_matrix(operands.shape, FLOAT64, TOO_MANY_TEXTS)
-        for rows in slices(len(out), PRODUCT_ROWS) if dense.shape[1] else ():
-            columns, contents = (
-                slice(rows.stop if mirrors(operands, out) else None),
-                Contents.ADDENDS,
-            )
-            np.matmul(texts.dense[rows], dense[columns].T, out=out[rows, columns])
+        if dense.shape[1]:
+            contents = Contents.ADDENDS
+            for rows in slices(len(out), PRODUCT_ROWS):
+                columns = slice(rows.stop if mirrors(operands, out) else None)
+                np.matmul(texts.dense[rows], dense[columns].T, out=out[rows, columns])
         if texts is not self.embedding and len(out) <= QUERY_ROWS:
             return write_rows_of(self.index, operands, 0, out, contents)
         return write_kernel(operands, out, contents)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .features import Features
-from .svm import TrainingRows, weighted_sums
+from .linear import weighted_sums
+from .svm import TrainingRows
 
 USUAL_PAIRS = 3  # a class's own cohesion counts for half when it has this many pairs of texts
 LEAST_COHESION = 0.02

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .features import Features
-from .svm import TrainingRows, weighted_sums
+from .linear import weighted_sums
+from .svm import TrainingRows
 
 # Of texts like the labelled ones, this share leans toward the pool by less than this many standard
 # deviations. Foreign texts hardly ever do, so counting below the line counts the members.

@@ -9,18 +9,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.blocks import fill_blocks, run_blocks, slices, worker_count
+from ..core.blocks import run_blocks, worker_count
 from ._descent import FEW_LANES, LANES, Descent
 from .features import Features
+from .linear import LinearModels, threads_for
 
 TOLERANCE = 0.1  # LIBLINEAR's own default
 # The intercept is the weight of a constant feature. At LIBLINEAR's 1 it is half of every row's
 # squared length, which doubles the sweeps. Many rows pin it down with a far smaller feature, since
 # it starts from the best constant score.
 BIAS_ROWS = 100
+LEAST_COST = 1e-18  # a smaller weight or penalty counts as 0, as the solver divides by them
 STEP_WORK = 10**9  # feature values swept between looks for Ctrl-C: a fraction of a second
-GATHERED_CELLS = 2**20  # weights copied in one task
-THREAD_WORK = 10**5  # feature values in a sweep; below this, threads cost more than they save
 
 
 class TrainingRows(NamedTuple):
@@ -46,35 +46,6 @@ class TrainingRows(NamedTuple):
 
     def joined(self, others: TrainingRows) -> TrainingRows:
         return TrainingRows(*map(np.concatenate, zip(self, others, strict=True)))
-
-
-@dataclass(frozen=True, eq=False)
-class LinearModels:
-    """One for each class, in groups of consecutive classes."""
-
-    features: Features
-    groups: list[Descent]
-    n_jobs: int | None
-
-    def scores(self, rows: np.ndarray) -> np.ndarray:
-        n_jobs = threads_for(self.features, rows, self.n_jobs)
-        return np.hstack(list(run_blocks(lambda group: group.scores(rows), self.groups, n_jobs)))
-
-    def coef(self) -> np.ndarray:
-        """Features by classes, the sparse features first."""
-        n_sparse, width = self.features.sparse.shape[1], self.features.dense_width
-        dense = np.hstack([group.dense_weights[:width] for group in self.groups])
-        coef = np.empty((n_sparse + width, dense.shape[1]), np.float32)
-        coef[n_sparse:] = dense
-
-        def gather(rows: slice) -> None:
-            np.concatenate([g.sparse_weights[rows] for g in self.groups], axis=1, out=coef[rows])
-
-        fill_blocks(gather, slices(n_sparse, GATHERED_CELLS // dense.shape[1] + 1), self.n_jobs)
-        return coef
-
-    def intercepts(self) -> np.ndarray:
-        return np.concatenate([group.intercepts for group in self.groups])
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +94,13 @@ class Solver:
         waiting = np.zeros(len(rows), bool) if waiting is None else waiting
         bias = BIAS_ROWS / max(examples.weights.sum(), BIAS_ROWS)
         weights = examples.weights.astype(np.float32)
-        is_free = (weights == 0)[:, None]
 
         def begin_group(group: int) -> Descent:
             sides = examples.sides[:, classes[group]].copy()
             costs = self.member_costs[classes[group]], self.other_costs[classes[group]]
-            sides[is_free | (sides > 0) & (costs[0] == 0) | (sides < 0) & (costs[1] == 0)] = 0
+            sides[weights < LEAST_COST] = 0
+            for side, own in zip((1, -1), costs, strict=True):
+                sides[(sides == side) & (own < LEAST_COST)] = 0
             duals: Any = 0
             if start is not None:  # a row that has changed sides starts again from 0
                 duals = np.maximum(start.amounts(rows, start.groups[group]) * sides, 0)
@@ -168,31 +140,3 @@ class Solver:
         workers = 1 if self.has_few_classes else worker_count(self.n_jobs)
         count = min(workers * math.ceil(classes / (LANES * workers)), classes)
         return [slice(classes * i // count, classes * (i + 1) // count) for i in range(count)]
-
-
-def threads_for(features: Features, rows: np.ndarray, n_jobs: int | None) -> int | None:
-    return n_jobs if features.values_in(rows) > THREAD_WORK else 1
-
-
-@dataclass(frozen=True, eq=False)
-class Sums(LinearModels):
-    """Models whose weights are sums of rows. `squares` has the squared length of each row."""
-
-    squares: np.ndarray
-
-
-def weighted_sums(features: Features, rows: np.ndarray, amounts: np.ndarray) -> Sums:
-    """For each column of `amounts`, a linear model whose weights are that sum of the rows.
-
-    An SVM's weights are such a sum, so the solver's loops serve. A group reads only the rows that
-    it has an amount of, and the first also those that no group has.
-    """
-    groups, squares = [], np.empty(len(rows), np.float32)
-    is_unused = np.count_nonzero(amounts, axis=1) == 0
-    for part in np.split(amounts, range(LANES, amounts.shape[1], LANES), axis=1):
-        used = np.flatnonzero(part.any(axis=1) | is_unused)
-        own = part[used]
-        groups.append(Descent(features, rows[used], np.sign(own), abs(own), 0))
-        squares[used] = groups[-1].squares
-        is_unused[used] = False
-    return Sums(features, groups, 1, squares)

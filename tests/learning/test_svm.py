@@ -4,7 +4,8 @@ from sklearn.svm import LinearSVC
 
 from semkern.learning import svm
 from semkern.learning.folds import Folds
-from semkern.learning.svm import Solver, weighted_sums
+from semkern.learning.linear import weighted_sums
+from semkern.learning.svm import Solver
 
 from .conftest import clusters, examples_of
 
@@ -38,7 +39,7 @@ def test_the_solution_is_liblinears(classes, sparse, dense, instruction_set):
 
 
 def test_threads_do_not_change_a_bit(monkeypatch):
-    monkeypatch.setattr(svm, "THREAD_WORK", 0)
+    monkeypatch.setattr("semkern.learning.linear.THREAD_WORK", 0)
     labels = np.arange(400) % 37
     features, _ = clusters(labels)
     models = [
@@ -86,9 +87,9 @@ def test_a_row_or_a_side_that_costs_nothing_is_left_out():
     kept = examples.take(slice(12, None))
     kept.sides[kept.sides[:, 0] > 0, 0] = 0
     expected = Solver(features, np.ones(6), np.ones(6), tolerance=1e-4).solve(kept).coef()
-    assert solver.solve(examples_of(labels, 6, examples.weights)).coef() == pytest.approx(
-        expected, abs=1e-3
-    )
+    for least in 0, 1e-42:
+        weighted = examples_of(labels, 6, examples.weights + least)
+        assert solver.solve(weighted).coef() == pytest.approx(expected, abs=1e-3)
 
 
 def test_weighted_sums_are_matrix_products(instruction_set):
