@@ -25,7 +25,7 @@ SCANT_PANEL = 16  # rows; a panel with fewer costs as much, and so needs more pr
 SHARD_ROWS = 16384  # long lists of postings hide the wait for memory; a row of cells still fits L2
 MAX_SHARDS = 16  # each has an index as long as the vocabulary
 MAX_SHARD_ROWS = 2**16  # postings number their rows in 16 bits
-BLOCK_CELLS = 2**21  # the work of one task, and so the wait after Ctrl-C
+BLOCK_CELLS = 2**20  # the work of one task, and so the wait after Ctrl-C
 
 DensePairs = Sequence[tuple[RoundedRows, RoundedRows]]
 

@@ -10,9 +10,10 @@ import numpy as np
 from .svm import Solution, Solver, TrainingRows
 
 MOST_FOLDS = 5
-# A fold's scores only feed averages, so they can be rough. The tolerance bounds the worst of the
-# rows, which with thousands of them says less about a usual one.
-FOLD_ROWS, FOLD_TOLERANCES = (1000, 3000), (0.3, 1.0)
+FOLD_TOLERANCE = 0.3  # a fold's scores only feed averages, so they can be rough
+# The tolerance bounds the worst row, which among thousands says little of a usual one. So it can
+# rise to this, unless the fold starts from a model that has seen its rows and must forget them.
+MANY_ROWS, UNSEEN_TOLERANCE = (1000, 3000), 1.0
 ENOUGH_ROWS = 600  # to fit a few numbers on; more would only make `fit` slower
 
 
@@ -50,7 +51,9 @@ class Folds(NamedTuple):
         of_example[: len(self.of_row)] = self.of_row
         of_held = self.of_row[self.held]
         folds = np.unique(of_held)
-        rough = replace(solver, tolerance=np.interp(len(of_example), FOLD_ROWS, FOLD_TOLERANCES))
+        rough = replace(solver, tolerance=FOLD_TOLERANCE)
+        loose = np.interp(len(of_example), MANY_ROWS, (FOLD_TOLERANCE, UNSEEN_TOLERANCE))
+        first = replace(solver, tolerance=loose) if start is None else rough
         scores = np.empty((len(of_held), examples.sides.shape[1]), np.float32)
 
         def score(fold: int, rest: Solution) -> None:
@@ -58,7 +61,7 @@ class Folds(NamedTuple):
 
         if solver.has_few_classes:  # threads cannot share those, so they share the folds
             whole = solver.begin(examples, start)
-            rests = [rough.begin(examples.take(of_example != fold), start) for fold in folds]
+            rests = [first.begin(examples.take(of_example != fold), start) for fold in folds]
             solver.finish([whole, *rests])
             for fold, rest in zip(folds, rests, strict=True):
                 score(fold, rest)
@@ -67,8 +70,8 @@ class Folds(NamedTuple):
         if not len(folds):
             return solver.solve(examples, start), scores
         # The first fold's model is a step on the way to the whole one. The others start from that.
-        whole = rough.begin(examples, start, waiting=of_example == folds[0])
-        rough.finish([whole])
+        whole = first.begin(examples, start, waiting=of_example == folds[0])
+        first.finish([whole])
         score(folds[0], whole)
         solver.admit(whole)
         for fold in folds[1:]:

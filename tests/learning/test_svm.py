@@ -64,7 +64,7 @@ def test_a_warm_start_and_an_unknown_side_reach_the_solution_without_those_rows(
 
 @pytest.mark.parametrize("classes", [3, 7])
 def test_a_held_out_row_is_scored_by_the_model_of_the_other_rows(classes, monkeypatch):
-    monkeypatch.setattr("semkern.learning.folds.FOLD_TOLERANCES", (1e-4, 1e-4))
+    monkeypatch.setattr("semkern.learning.folds.FOLD_TOLERANCE", 1e-4)
     labels = np.arange(10 * classes + 2) % classes  # so that the folds' shares differ
     features, _ = clusters(labels, noise=3)
     solver = Solver(features, np.ones(classes), np.ones(classes), tolerance=1e-4)
