@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..core.blocks import side_by_side
 from ..kernels.linear_model import Assessment, LinearModel
 from ..kernels.settings import KernelSettings
 from ..kernels.space import FeatureSpace
@@ -22,6 +23,7 @@ from .explanation import Descriptions, telling_terms
 from .model import Answers, Classifier
 
 MOST_UNLABELLED = 30_000  # a sample of this size teaches as much as the rest would
+FEW_TEXTS = 500  # are not worth a second thread
 
 
 class Trained(NamedTuple):
@@ -74,13 +76,19 @@ def train(
     learnt = learn(features, labelled, pool, likeness.prior, goal, n_jobs)
     del features
 
+    one_score, members = n_classes == 2 and not goal.multilabel, learnt.examples.sides > 0
+    model, telling = side_by_side(
+        lambda: linear_model(space, learnt, likeness, one_score),
+        lambda: telling_terms(batch, members, n_classes, learnt.examples.rows),
+        n_jobs if batch.tf.n > FEW_TEXTS else 1,
+    )
     classifier = Classifier(
-        linear_model(space, learnt, likeness, one_score=n_classes == 2 and not goal.multilabel),
+        model,
         examples.classes,
         examples.form,
         learnt.at_least_one,
         learnt.calibration,
-        telling_terms(batch, learnt.examples.sides > 0, n_classes, learnt.examples.rows),
+        telling,
         Descriptions(descriptions, learnt.prior_weights),
     )
     held, used = np.flatnonzero(is_labelled)[learnt.held], (pool - len(known)).tolist()

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 Block = TypeVar("Block")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 
 
 @cache
@@ -84,6 +85,15 @@ def fill_blocks(
 ) -> None:
     """`run_blocks` for functions that write their results in place."""
     deque(run_blocks(function, blocks, n_jobs), maxlen=0)
+
+
+def side_by_side(
+    first: Callable[[], Result], second: Callable[[], Other], n_jobs: int | None
+) -> tuple[Result, Other]:
+    """The results of two functions, which run at once if there are two threads."""
+    jobs: list[Callable[[], Any]] = [first, second]
+    one, other = run_blocks(lambda job: job(), jobs, n_jobs)
+    return one, other
 
 
 def progress_bar(wanted: bool | None, items: Iterable[Any] | None = None, **options: Any) -> Any:

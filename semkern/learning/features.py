@@ -28,13 +28,14 @@ class Features:
     def from_blocks(
         cls, blocks: Iterable[tuple[scipy.sparse.csr_array, np.ndarray]], texts: int
     ) -> Features:
-        """From consecutive blocks of rows, so that the dense part is never whole as floats."""
+        """From consecutive blocks of rows, which are used up. The floats are never held whole."""
         sparse_blocks, dense, start = [], None, 0
         for sparse_block, dense_block in blocks:
             size, width = dense_block.shape
             if dense is None:
                 dense = np.zeros((texts, width + -width % WIDTH_STEP), np.int16)
-            dense[start : start + size, :width] = np.rint(dense_block * DENSE_ONE)
+            dense_block *= DENSE_ONE
+            np.rint(dense_block, out=dense[start : start + size, :width], casting="unsafe")
             data = sparse_block.data.astype(np.float32)  # the matrix's own `astype` would sort it
             sparse_blocks.append(
                 csr(data, sparse_block.indices, sparse_block.indptr, sparse_block.shape[1])

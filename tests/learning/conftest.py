@@ -13,7 +13,7 @@ def clusters(labels, seed=0, sparse=60, dense=21, noise=1.0):
     matrix[:, :sparse] *= rng.random((len(labels), sparse)) < 0.3
     matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
     halves = np.array_split(matrix, 2)
-    blocks = [(sp.csr_array(half[:, :sparse]), half[:, sparse:]) for half in halves]
+    blocks = [(sp.csr_array(half[:, :sparse]), half[:, sparse:].copy()) for half in halves]
     return Features.from_blocks(blocks, len(labels)), matrix
 
 
