@@ -84,7 +84,7 @@ def test_a_bad_pool_does_not_hurt(news, questions, kind, size, named):
         "foreign": questions[0][:600],
         "repeated": news["acq"][40:41] * 600,
     }[kind]
-    assert accuracy(news, size, pool, named) > accuracy(news, size, named=named) - 0.06
+    assert accuracy(news, size, pool, named) > accuracy(news, size, named=named) - 0.04
 
 
 def test_short_texts_and_their_confidence(questions):
