@@ -5,6 +5,7 @@ import numpy as np
 INSTRUCTION_SETS: tuple[str, ...]
 INSTRUCTION_SET: str
 
+def chosen_variant() -> int: ...
 def check_compressed(indptr: np.ndarray, indices: np.ndarray, n: int, m: int) -> str | None: ...
 
 class Rows:

@@ -28,6 +28,11 @@ ctypedef fused index_t:
     int64_t
 
 
+def chosen_variant():
+    """The number of the compiled loops that suit this CPU."""
+    return INSTRUCTION_SETS.index(INSTRUCTION_SET)
+
+
 cdef void* address_of(array, dtype, list held) except? NULL:
     """Of the array as C reads it, which `held` keeps alive. None gives NULL."""
     if array is None:
@@ -118,7 +123,7 @@ cdef class Rows:
             return np.zeros(cells.shape[0])
         cdef const uint8_t[:, ::1] source = left.view(np.uint8)
         cdef double[::1] unpacked = np.empty(width)
-        cdef int variant = INSTRUCTION_SETS.index(INSTRUCTION_SET)
+        cdef int variant = chosen_variant()
         cdef SampledProduct job = SampledProduct(
             &self.indptr[0], &self.indices[0], &source[0, 0], &right[0, 0], &cells[0],
             NULL, self.n, width,
@@ -166,7 +171,7 @@ cdef class Rows:
             return product
         cdef const uint8_t[:, ::1] source = matrix.view(np.uint8)
         cdef double[:, ::1] out = product
-        cdef int variant = INSTRUCTION_SETS.index(INSTRUCTION_SET)
+        cdef int variant = chosen_variant()
         cdef Product job = Product(
             &self.indptr[0], &self.indices[0], &self.data[0], &self.scale[0], &source[0, 0],
             &out[0, 0], self.n, out.shape[1], source.shape[1], matrix.itemsize,

@@ -10,7 +10,7 @@ from ._sums cimport LANES, NIBBLE_BLOCK, NIBBLES, RowSum, Scaling, add_rows, sca
 
 import numpy as np
 
-from ..core import _rows
+from ..core._rows import chosen_variant
 from ..core.arrays import aligned_zeros
 
 cdef extern from "_dispatch.h" nogil:
@@ -76,7 +76,7 @@ def rounded_sums(Rows tf not None, Rows readings not None, const uint8_t[:, ::1]
     cdef int16_t[:, ::1] out = values
     cdef double[::1] squares_out = squares
     cdef float[::1] sums = aligned_zeros((width,))
-    cdef int variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
+    cdef int variant = chosen_variant()
     cdef float factor
     cdef Scaling scaling = Scaling(&sums[0], width, LENGTH, &factor)
     cdef Rounding rounding

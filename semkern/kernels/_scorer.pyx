@@ -9,7 +9,7 @@ cimport cython
 from libc.math cimport sqrtf
 from libc.string cimport memset
 
-from ..text._scan cimport Bag, fill_each
+from ..text._scan cimport fill_each, new_bags
 from ._binding cimport CACHE_LINE, Binding, Mention, Stretch
 from ._sums cimport (
     BYTES,
@@ -30,7 +30,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core import _rows
+from ..core._rows import chosen_variant
 from ..core.arrays import aligned_zeros
 from ._sums import nibble_order
 from .term_rows import TermKind
@@ -131,7 +131,7 @@ cdef class Scorer:
 
     cdef Workspace borrow(self):
         cdef Workspace work = self.idle.pop() if self.idle else Workspace(self)
-        work.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
+        work.variant = chosen_variant()
         return work
 
     cdef give_back(self, Workspace work, Texts texts):
@@ -151,10 +151,8 @@ cdef class Workspace:
         self.products = aligned_zeros((MOST_TEXTS, scorer.weights.shape[0] * GROUP))
 
     cdef renew_bags(self, counter):
-        options = counter.stop_words, counter.parts, counter.pairs, counter.dropped
-        self.held = [Bag(counter.words.scanner, *options) for _ in range(MOST_TEXTS)]
-        for i, bag in enumerate(self.held):
-            self.bags[i] = <void*>bag
+        self.held = new_bags(self.bags, MOST_TEXTS, counter.words.scanner, counter.stop_words,
+                             counter.parts, counter.pairs, counter.dropped)
 
 
 cdef int score_texts(Scorer scorer, Workspace work, const Text* texts, int64_t n,

@@ -200,7 +200,7 @@ class Blend:
     def embed_blocks(
         self, batch: Batch, dtype: Any = np.float32, for_gram: bool = False, n_jobs: int | None = 1
     ) -> Iterator[Embedding]:
-        """`embed`, a few thousand texts at a time. No texts give one empty block."""
+        """`embed`, `EMBED_ROWS` texts at a time. No texts give one empty block."""
         if batch.tf.n <= EMBED_ROWS:
             return iter([self.embed_block(batch, dtype, for_gram)])
         return run_blocks(

@@ -15,14 +15,14 @@ from typing import Any
 import numpy as np
 
 from .._l2kernel import Contents
-from ..core._rows import Rows
+from ..core._rows import Rows, chosen_variant
 from ..core.arrays import as_rows
 from ..core.blocks import run_blocks, slices
 from ..core.rounded import RoundedRows
 from ..core.state import State
 from ..l2._best import Best
 from ..l2.band import Layout, among_loose_columns
-from ..l2.index import Index, split_for_any, variant
+from ..l2.index import Index, split_for_any
 from ..l2.neighbours import best_in_index, stack_ranked
 from ..l2.operands import Operands
 from ..l2.writing import mirrors, new_matrix, write_kernel, write_rows_of
@@ -128,7 +128,7 @@ class TrainingTexts:
 
         def best_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
             count = rows.stop - rows.start
-            best = Best(count, k, math.inf, variant())
+            best = Best(count, k, math.inf, chosen_variant())
             for shard, columns in enumerate(index.stripes):
                 cells = texts.dense[rows] @ dense[columns].T
                 tiles = index.tiles(operands.X, operands.dense, rows, shard)

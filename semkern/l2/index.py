@@ -9,7 +9,7 @@ import numpy as np
 
 from .._l2kernel import PANEL_BYTES, Line, Shard, Split, Tiles
 from ..core import _rows
-from ..core._rows import Rows
+from ..core._rows import Rows, chosen_variant
 from ..core.blocks import run_blocks, slices
 from ..core.rounded import RoundedRows
 from ._products import Products
@@ -28,11 +28,6 @@ MAX_SHARD_ROWS = 2**16  # postings number their rows in 16 bits
 BLOCK_CELLS = 2**20  # the work of one task, and so the wait after Ctrl-C
 
 DensePairs = Sequence[tuple[RoundedRows, RoundedRows]]
-
-
-def variant() -> int:
-    """The number of the compiled loops that suit this CPU."""
-    return _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
 
 
 def split_for(line: Line, X: Rows, Y: Rows, dtype: np.dtype, mirrored: bool = False) -> Split:
@@ -77,7 +72,7 @@ class Index:
     def tiles(self, X: Rows, dense: DensePairs, rows: slice, shard: int | None = None) -> Tiles:
         """These rows of X against one shard, or all. `dense` is as in `Operands`."""
         shards = self.shards if shard is None else [self.shards[shard]]
-        products = Products(dense, (X.n, self.size), variant()) if dense else None
+        products = Products(dense, (X.n, self.size), chosen_variant()) if dense else None
         return Tiles(
             self.line,
             self.split,
@@ -86,6 +81,6 @@ class Index:
             rows.start,
             rows.stop,
             self.single,
-            variant(),
+            chosen_variant(),
             products,
         )

@@ -10,10 +10,10 @@ import math
 
 import numpy as np
 
+from ..core._rows import chosen_variant
 from ..core.blocks import slices
 from ._best import Best
 from ._products import dot_products
-from .index import variant
 from .term_vectors import rounded
 
 ONE_GROUP = 2048  # up to this many vectors, a search is exact
@@ -59,12 +59,12 @@ class NearestVectors:
 
     def search(self, queries: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
         """Each query's k largest products, and their vectors; -inf and -1 where there are fewer."""
-        best = Best(len(queries), k, math.inf, variant())
+        best = Best(len(queries), k, math.inf, chosen_variant())
         for group, asking in self.visits(queries):
             start, stop = self.starts[group : group + 2]
             members = paired(self.vectors[start:stop])
             for part in slices(len(asking), QUERIES_AT_ONCE):
-                products = dot_products(paired(queries[asking[part]]), members, variant())
+                products = dot_products(paired(queries[asking[part]]), members, chosen_variant())
                 best.take(products, asking[part], start)
         products, places = best.ranked()
         return products, np.append(self.members, -1)[np.minimum(places, len(self.members))]

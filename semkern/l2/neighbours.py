@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core._rows import chosen_variant
 from ..core.arrays import check_memory
 from ..core.blocks import run_blocks
 from ..core.checks import check_count
 from ._best import Best
 from .band import Layout
-from .index import Index, variant
+from .index import Index
 from .operands import Operands, as_float_type
 
 
@@ -34,7 +35,7 @@ def best_in_index(index: Index, operands: Operands, k: int) -> tuple[np.ndarray,
     """The k largest cells of each row of the kernel between X and the index, and their columns."""
 
     def best_of(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        best = Best(rows.stop - rows.start, k, operands.ceiling, variant())
+        best = Best(rows.stop - rows.start, k, operands.ceiling, chosen_variant())
         index.tiles(operands.X, operands.dense, rows).select(best)
         return best.ranked()
 

@@ -19,7 +19,7 @@ from ..core._rows cimport address_of
 
 import numpy as np
 
-from ..core import _rows
+from ..core._rows import chosen_variant
 from ..core.arrays import aligned_zeros
 
 cdef extern from "_dispatch.h" nogil:
@@ -331,7 +331,7 @@ cdef class Descent:
     def __cinit__(self, features, rows, sides, duals, float bias):
         cdef SolverState* state = &self.state
         self.problems, self.texts, self.random = sides.shape[1], len(features), 1
-        self.variant = _rows.INSTRUCTION_SETS.index(_rows.INSTRUCTION_SET)
+        self.variant = chosen_variant()
         rows = self.checked(rows)
         state.size, state.width, state.bias = len(rows), features.dense.shape[1], bias
         state.stride = FEW_LANES if self.problems <= FEW_LANES else LANES

@@ -53,4 +53,6 @@ cdef class Bag:
     cdef const uint8_t* name(self, const Term* term, int64_t* length) except NULL nogil
 
 
+cdef list new_bags(void** bags, int64_t n, Scanner scanner, bint stop_words, bint parts,
+                   int64_t pairs, Strings dropped)
 cdef int fill_each(void** bags, const Text* texts, int64_t n) except -1 nogil

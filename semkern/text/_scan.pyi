@@ -25,13 +25,3 @@ class Scanner:
         dropped: Strings | None = None,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, Strings, np.ndarray]: ...
     def spans(self, string: str) -> np.ndarray: ...
-
-class Bag:
-    def __init__(
-        self,
-        scanner: Scanner,
-        stop_words: bool,
-        parts: bool,
-        pairs: int,
-        dropped: Strings | None = None,
-    ) -> None: ...

@@ -75,14 +75,12 @@ cdef class Scanner:
     def count(self, texts, bint stop_words, bint parts, int64_t pairs, Strings dropped=None):
         """Count terms: (indptr, columns, counts, each column's name, each column's entry or -1).
 
-        A row lists its terms as they first appear, pairs last. The options are those of `Bag`.
+        A row lists its terms as they first appear, pairs last. `new_bags` has the options.
         """
         cdef Texts batch = Texts(texts)
-        cdef int64_t i, size, first = 0, n = batch.size
+        cdef int64_t size, first = 0, n = batch.size
         cdef void* bags[BAGS]
-        owned = [Bag(self, stop_words, parts, pairs, dropped) for _ in range(min(n, BAGS))]
-        for i, bag in enumerate(owned):
-            bags[i] = <void*>bag
+        _held = new_bags(bags, min(n, BAGS), self, stop_words, parts, pairs, dropped)
         indptr = np.zeros(n + 1, np.int64)
         cdef int64_t[::1] ends = indptr
         cdef Tally tally = Tally(min(batch.length // CHARACTERS_A_COLUMN, MOST_FIRST_COLUMNS))
@@ -184,15 +182,13 @@ cdef class Bag:
 
     `stop_words` keeps function words. With `parts`, the words of a multiword term are counted too.
     So is each of the first `pairs` terms together with the one before it, under the entry PAIR.
-    The text is read as if the terms that are spelled in `dropped` were not in it.
+    The text is read as if the terms whose keys are in `dropped` were not in it.
     """
 
     def __cinit__(self, Scanner scanner not None, bint stop_words, bint parts, int64_t pairs,
-                  Strings dropped=None):
-        self.scanner, self.splitter = scanner, Splitter(scanner.fold)
+                  KeyTable dropped=None):
+        self.scanner, self.splitter, self.dropped = scanner, Splitter(scanner.fold), dropped
         self.stop_words, self.parts, self.pairs = stop_words, parts, max(pairs, 0)
-        if dropped is not None and len(dropped):
-            self.dropped = TermIndex(scanner.entries, dropped).table
 
     def __dealloc__(self):
         free(self.terms)
@@ -255,6 +251,19 @@ cdef class Bag:
         memcpy(self.pair_name + left, b" + ", 3)
         memcpy(self.pair_name + left + 3, second, right)
         return self.pair_name
+
+
+cdef list new_bags(void** bags, int64_t n, Scanner scanner, bint stop_words, bint parts,
+                   int64_t pairs, Strings dropped):
+    """Point `bags` at n new ones, which live as long as the returned list.
+
+    The options are those of `Bag`, but `dropped` has the terms' spellings.
+    """
+    keys = TermIndex(scanner.entries, dropped).table if dropped else None
+    held = [Bag(scanner, stop_words, parts, pairs, keys) for _ in range(n)]
+    for i, bag in enumerate(held):
+        bags[i] = <void*>bag
+    return held
 
 
 cdef int fill_each(void** bags, const Text* texts, int64_t n) except -1 nogil:

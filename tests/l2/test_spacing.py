@@ -6,9 +6,9 @@ import scipy.sparse as sp
 from numpy.testing import assert_allclose, assert_array_equal
 
 from semkern import TermOrder, l2_features, l2_kernel, l2_neighbors, order_terms
+from semkern.core._rows import chosen_variant
 from semkern.l2 import nearest
 from semkern.l2._products import dot_products
-from semkern.l2.index import variant
 from semkern.l2.nearest import NearestVectors
 from semkern.l2.stringing import strung_together
 from semkern.l2.term_vectors import LEAST_SIMILARITY, LENGTH, rounded
@@ -151,4 +151,6 @@ def test_a_path_takes_each_term_once_and_keeps_the_best_pairs_together(seed):
 def test_dot_products_of_whole_numbers_are_exact(n, m, width, instruction_set):
     rng = np.random.default_rng(n)
     queries, members = (rng.integers(-2000, 2000, (size, width), np.int16) for size in (n, m))
-    assert np.array_equal(dot_products(queries, members, variant()), queries * 1.0 @ members.T)
+    assert np.array_equal(
+        dot_products(queries, members, chosen_variant()), queries * 1.0 @ members.T
+    )
